@@ -1,0 +1,44 @@
+use indexmap::IndexSet;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::ir::{Arena, Function, FunctionId, Op, walk};
+
+/// The functions that one calls directly, in order and with repeats.
+pub fn callees(function: &Function) -> Vec<FunctionId> {
+    let mut found = Vec::new();
+    walk(&function.body, &mut |instruction| {
+        if let Op::Call { function, .. } = instruction.op {
+            found.push(function);
+        }
+    });
+    found
+}
+
+/// The functions that one calls at any depth.
+pub fn reachable(functions: &Arena<Function>, from: &Function) -> IndexSet<FunctionId> {
+    let mut found: IndexSet<_> = callees(from).into_iter().collect();
+    let mut next = 0;
+    while let Some(&function) = found.get_index(next) {
+        found.extend(callees(&functions[function]));
+        next += 1;
+    }
+    found
+}
+
+/// The sets of functions that call each other, or themselves.
+pub fn recursive_cycles(functions: &Arena<Function>) -> Vec<Vec<FunctionId>> {
+    let mut calls = DiGraph::<FunctionId, ()>::new();
+    for id in functions.ids() {
+        calls.add_node(id);
+    }
+    for (caller, function) in functions.iter() {
+        for callee in callees(function) {
+            calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
+        }
+    }
+    petgraph::algo::kosaraju_scc(&calls)
+        .into_iter()
+        .filter(|cycle| cycle.len() > 1 || calls.contains_edge(cycle[0], cycle[0]))
+        .map(|cycle| cycle.into_iter().map(|node| calls[node]).collect())
+        .collect()
+}

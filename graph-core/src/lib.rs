@@ -1,0 +1,22 @@
+//! Everything in weft that needs no device: documents, the kernel language, the IR with its
+//! analyses and passes, the interpreter and the step executor.
+//!
+//! Modules hidden from this documentation connect weft's own crates and may change in any release.
+
+#[doc(hidden)]
+pub mod analysis;
+mod arena;
+#[doc(hidden)]
+pub mod backend;
+mod diagnostic;
+pub mod document;
+#[doc(hidden)]
+pub mod fault;
+pub mod ir;
+pub mod limits;
+mod source;
+pub mod types;
+pub mod value;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Subject};
+pub use source::{Excerpt, Source, SourceKind};

@@ -1,0 +1,20 @@
+//! The limits past which weft refuses its input. All are far above real use.
+
+/// Brackets, blocks and generic arguments inside one another, in kernel source.
+pub const NESTING: usize = 128;
+/// Operators and method calls chained in one expression.
+pub const EXPRESSION_LENGTH: usize = 2_000;
+/// Bytes in one value of a plain type.
+pub const TYPE_BYTES: u32 = 1 << 20;
+/// Instances of generic functions in one program.
+pub const GENERIC_INSTANCES: usize = 20_000;
+/// Functions that call one another in a chain, recursion aside.
+pub const CALL_DEPTH: usize = 256;
+/// Loop rounds and calls in evaluating one constant.
+pub const CONSTANT_STEPS: u64 = 5_000_000;
+/// The depth to which a function may recurse unless it says otherwise.
+pub const DEFAULT_RECURSION_DEPTH: u32 = 32;
+/// The most that `#[recursion(depth = ..)]` may ask for.
+pub const RECURSION_DEPTH: u32 = 1_024;
+/// Lanes in a workgroup.
+pub const WORKGROUP_LANES: u32 = 1_024;

@@ -1,0 +1,89 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::arena::{Arena, Id};
+
+/// A piece of text that a user wrote: a file, or a string inside a document.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// The file's name, or for text outside any file what to call it, such as `--set gain`.
+    pub name: Arc<str>,
+    pub kind: SourceKind,
+    pub text: Arc<str>,
+    /// The line of the file on which `text` starts, from 1.
+    pub first_line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum SourceKind {
+    /// A whole file.
+    File,
+    /// The `source` of a document.
+    Embedded,
+    /// One expression or type.
+    Fragment,
+    /// Code that comes with weft.
+    BuiltIn,
+}
+
+impl Source {
+    pub fn new(name: &str, kind: SourceKind, text: &str) -> Self {
+        Self { name: name.into(), kind, text: text.into(), first_line: 1 }
+    }
+
+    pub fn starting_at(self, first_line: u32) -> Self {
+        Self { first_line, ..self }
+    }
+
+    /// The lines that hold these bytes of the text. A range that is not in the text marks its start.
+    pub fn excerpt(&self, range: Range<usize>) -> Excerpt {
+        let range = if self.text.get(range.clone()).is_some() { range } else { 0..0 };
+        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        let end = self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at);
+        let lines_before = self.text[..start].bytes().filter(|&byte| byte == b'\n').count();
+        Excerpt {
+            file: self.name.clone(),
+            kind: self.kind,
+            line: self.first_line + lines_before as u32,
+            offset: start,
+            text: self.text[start..end].to_owned(),
+            marked: range.start - start..range.end - start,
+        }
+    }
+}
+
+/// A range of bytes in one of a program's sources. The default span is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub source: Option<Id<Source>>,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end.max(self.start), ..self }
+    }
+
+    pub fn excerpt(self, sources: &Arena<Source>) -> Option<Excerpt> {
+        Some(sources.get(self.source?)?.excerpt(self.start as usize..self.end as usize))
+    }
+}
+
+/// Whole lines of a source with a part of them marked: all that a message needs to show it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub file: Arc<str>,
+    pub kind: SourceKind,
+    /// The number of the first line, from 1.
+    pub line: u32,
+    /// The byte of the source's text at which `text` starts.
+    pub offset: usize,
+    pub text: String,
+    /// Bytes of `text`.
+    pub marked: Range<usize>,
+}
