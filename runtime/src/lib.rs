@@ -1,1 +1,5 @@
+//! Runs weft graphs on wgpu or on the interpreter.
 
+mod error;
+
+pub use error::{Error, Result};
