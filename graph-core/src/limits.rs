@@ -18,3 +18,13 @@ pub const DEFAULT_RECURSION_DEPTH: u32 = 32;
 pub const RECURSION_DEPTH: u32 = 1_024;
 /// Lanes in a workgroup.
 pub const WORKGROUP_LANES: u32 = 1_024;
+/// Bytes in a document or a file of kernel source.
+pub const FILE_BYTES: u64 = 32 << 20;
+/// Inputs and nodes in a graph, with those of the graphs that it runs counted once for each use.
+pub const NODES: usize = 250_000;
+/// Graphs that run one another in a chain.
+pub const GRAPH_DEPTH: usize = 64;
+/// Documents that import one another in a chain.
+pub const IMPORT_DEPTH: usize = 64;
+/// Members of one pack, with those of the packs inside it.
+pub const PACK_MEMBERS: usize = 65_536;

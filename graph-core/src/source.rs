@@ -34,6 +34,11 @@ impl Source {
         Self { name: name.into(), kind, text: text.into(), first_line: 1 }
     }
 
+    /// A whole file, without its byte order mark and with `\n` between its lines.
+    pub fn file(name: &str, text: &str) -> Self {
+        Self::new(name, SourceKind::File, &text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    }
+
     pub fn starting_at(self, first_line: u32) -> Self {
         Self { first_line, ..self }
     }

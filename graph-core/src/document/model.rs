@@ -1,28 +1,36 @@
 use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer};
+
+use super::Positions;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     pub import: Vec<String>,
     pub source: String,
     pub graphs: IndexMap<String, Graph>,
+    /// Reset this after an edit, so that messages do not show the text as it was.
+    pub positions: Positions,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Graph {
     pub inputs: IndexMap<String, Input>,
     pub nodes: IndexMap<String, Node>,
     pub outputs: Arguments,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Input {
+    #[serde(rename = "type")]
     pub ty: Option<String>,
     pub default: Option<String>,
     pub file: Option<String>,
     pub range: Option<(f64, f64)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub enum Argument {
     /// A constant expression.
     Value(String),
@@ -32,16 +40,63 @@ pub enum Argument {
 
 pub type Arguments = IndexMap<String, Argument>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub enum Node {
-    Kernel { name: String, args: Arguments },
-    Expr { code: String, args: Arguments },
-    Array { of: String, shape: Vec<Argument>, fill: Option<Argument> },
-    Pack { ty: Option<String>, args: Arguments },
-    Heap { items: Vec<Argument> },
-    Call { graph: String, args: Arguments },
-    Repeat { graph: String, count: Option<Argument>, until: Option<String>, args: Arguments },
-    If { when: Option<Argument>, then: String, otherwise: Option<String>, args: Arguments },
-    State { init: Option<Argument>, next: Option<Argument> },
+    Kernel {
+        name: String,
+        #[serde(default)]
+        args: Arguments,
+    },
+    Expr {
+        code: String,
+        #[serde(default)]
+        args: Arguments,
+    },
+    Array {
+        of: String,
+        #[serde(default)]
+        shape: Vec<Argument>,
+        fill: Option<Argument>,
+    },
+    Pack {
+        #[serde(rename = "type")]
+        ty: Option<String>,
+        #[serde(default)]
+        args: Arguments,
+    },
+    Heap {
+        #[serde(default)]
+        items: Vec<Argument>,
+    },
+    Call {
+        graph: String,
+        #[serde(default)]
+        args: Arguments,
+    },
+    Repeat {
+        graph: String,
+        count: Option<Argument>,
+        until: Option<String>,
+        #[serde(default)]
+        args: Arguments,
+    },
+    If {
+        when: Option<Argument>,
+        then: String,
+        otherwise: Option<String>,
+        #[serde(default)]
+        args: Arguments,
+    },
+    State {
+        init: Option<Argument>,
+        next: Option<Argument>,
+    },
+    #[serde(deserialize_with = "empty_brackets")]
     Frame,
+}
+
+/// Makes a variant without fields read as `Frame()`, like every other node.
+fn empty_brackets<'de, D: Deserializer<'de>>(_: D) -> Result<(), D::Error> {
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Values on the host, as bytes in the layout that their types give.
 
+mod constant;
 mod format;
 mod number;
 mod plain;
