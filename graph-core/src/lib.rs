@@ -12,6 +12,8 @@ mod diagnostic;
 pub mod document;
 #[doc(hidden)]
 pub mod fault;
+#[doc(hidden)]
+pub mod interpret;
 pub mod ir;
 pub mod limits;
 mod source;

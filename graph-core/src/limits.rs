@@ -28,3 +28,5 @@ pub const GRAPH_DEPTH: usize = 64;
 pub const IMPORT_DEPTH: usize = 64;
 /// Members of one pack, with those of the packs inside it.
 pub const PACK_MEMBERS: usize = 65_536;
+/// Blocks inside one another in the IR, where each `else if` and `match` arm is one more.
+pub const BLOCK_NESTING: usize = 1_024;

@@ -23,6 +23,7 @@ mod graph;
 mod instruction;
 mod operands;
 mod task;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -36,6 +37,7 @@ pub use graph::{Carried, FrameMember, Graph, Origin, Region, Slot, State, Step, 
 pub use instruction::{Argument, Block, Bounds, Instruction, Message, Op, Part, Piece, Place, Root, Update};
 pub use operands::walk;
 pub use task::{Bound, Range, Task, TaskKind};
+pub use verify::{Verified, verify};
 
 use crate::Source;
 use crate::types::WireType;
