@@ -1,9 +1,16 @@
 //! A document as its RON file has it: names and text, nothing resolved.
 
+mod comments;
+#[doc(hidden)]
+pub mod edit;
+mod layout;
 mod model;
 mod positions;
 mod read;
+mod write;
 
+pub use comments::Comments;
+pub use layout::{GraphLayout, Layout, Note, OUTPUTS, Point};
 pub use model::{Argument, Arguments, Document, Graph, Input, Node};
 pub use positions::Positions;
 pub use read::VERSION;

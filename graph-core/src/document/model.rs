@@ -1,13 +1,15 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer};
 
-use super::Positions;
+use super::{Comments, Layout, Positions};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     pub import: Vec<String>,
     pub source: String,
     pub graphs: IndexMap<String, Graph>,
+    pub layout: Layout,
+    pub comments: Comments,
     /// Reset this after an edit, so that messages do not show the text as it was.
     pub positions: Positions,
 }

@@ -4,10 +4,9 @@ use indexmap::IndexMap;
 use ron::error::{Error, Position, SpannedError};
 use ron::extensions::Extensions;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::positions::Duplicate;
-use super::{Document, Graph, Positions};
+use super::{Comments, Document, Graph, Layout, Positions};
 use crate::{Diagnostic, Diagnostics, Source, limits};
 
 /// The newest version of the file format.
@@ -22,8 +21,8 @@ struct File {
     #[serde(default)]
     source: String,
     graphs: IndexMap<String, Graph>,
-    #[serde(default, rename = "layout")]
-    _layout: IgnoredAny,
+    #[serde(default, deserialize_with = "Layout::read")]
+    layout: Layout,
 }
 
 /// What every version has.
@@ -52,7 +51,9 @@ impl Document {
         if !duplicates.is_empty() {
             return Err(Diagnostics(duplicates.into_iter().map(|key| duplicate(key, &positions)).collect()));
         }
-        Ok(Document { import: file.import, source: file.source, graphs: file.graphs, positions })
+        let comments = Comments::scan(&source.text);
+        let File { import, source, graphs, layout, .. } = file;
+        Ok(Document { import, source, graphs, layout, comments, positions })
     }
 }
 
