@@ -3,3 +3,6 @@
 mod error;
 
 pub use error::{Error, Result};
+mod device;
+
+pub use device::{Device, DeviceError, DeviceInfo};

@@ -1,0 +1,52 @@
+use serde::{Deserialize, Serialize};
+
+/// What the device has, and how to write code for it. Every fast path has a twin that needs none of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default = "Target::portable")]
+#[non_exhaustive]
+pub struct Target {
+    /// Whether faults are reported and assertions tested. Memory is safe either way.
+    pub checked: bool,
+    /// Whether a thread may take several indices.
+    pub optimise: bool,
+    /// The bind group of the global heap, from 0 to 3. All else is in the lowest other group.
+    pub heap_group: u32,
+
+    pub f16: bool,
+    /// It needs `int64` too, since doubles lie in memory as words.
+    pub f64: bool,
+    pub int64: bool,
+    /// Atomic addition of `f32` in buffers.
+    pub float_atomics: bool,
+    /// The most lanes that a subgroup has, if there are subgroup operations.
+    pub subgroup_lanes: Option<u32>,
+    /// Whether the driver may end long loops early, which shaders must then notice.
+    pub cuts_loops: bool,
+
+    /// Storage buffers that one shader can bind.
+    pub storage_buffers: u32,
+    pub uniform_bytes: u32,
+    pub workgroup_lanes: u32,
+    pub workgroup_bytes: u32,
+}
+
+impl Target {
+    /// Core WebGPU within its default limits, on any driver.
+    pub fn portable() -> Self {
+        Self {
+            checked: true,
+            optimise: true,
+            heap_group: 1,
+            f16: false,
+            f64: false,
+            int64: false,
+            float_atomics: false,
+            subgroup_lanes: None,
+            cuts_loops: true,
+            storage_buffers: 8,
+            uniform_bytes: 64 << 10,
+            workgroup_lanes: 256,
+            workgroup_bytes: 16 << 10,
+        }
+    }
+}
