@@ -27,13 +27,18 @@ pub fn reachable(functions: &Arena<Function>, from: &Function) -> IndexSet<Funct
 
 /// The sets of functions that call each other, or themselves.
 pub fn recursive_cycles(functions: &Arena<Function>) -> Vec<Vec<FunctionId>> {
+    cycles_among(functions, &functions.ids().collect())
+}
+
+/// The cycles among some functions, which include all that they call.
+pub fn cycles_among(functions: &Arena<Function>, among: &IndexSet<FunctionId>) -> Vec<Vec<FunctionId>> {
     let mut calls = DiGraph::<FunctionId, ()>::new();
-    for id in functions.ids() {
+    for &id in among {
         calls.add_node(id);
     }
-    for (caller, function) in functions.iter() {
-        for callee in callees(function) {
-            calls.add_edge(NodeIndex::new(caller.index()), NodeIndex::new(callee.index()), ());
+    for (caller, &id) in among.iter().enumerate() {
+        for callee in callees(&functions[id]).iter().filter_map(|callee| among.get_index_of(callee)) {
+            calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
         }
     }
     petgraph::algo::kosaraju_scc(&calls)

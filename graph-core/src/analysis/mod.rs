@@ -3,5 +3,5 @@
 mod calls;
 mod uses;
 
-pub use calls::{callees, reachable, recursive_cycles};
+pub use calls::{callees, cycles_among, reachable, recursive_cycles};
 pub use uses::{Use, Uses};

@@ -133,6 +133,12 @@ pub enum Op {
     Print(Message),
     /// Faults with this message.
     Fail(Message),
+    /// Faults as a call to `function` past its depth limit does. It is what is left of such a call once
+    /// recursion has become a loop.
+    TooDeep {
+        function: String,
+        limit: u32,
+    },
     /// From here on the thread works for the origin of this position in its step's list.
     Stage(u32),
 }

@@ -68,7 +68,7 @@ macro_rules! accessors {
                 Op::For { start, end, .. } => vec![start, end],
                 Op::Return { value } => IntoIterator::into_iter(value).collect(),
                 Op::Constant(_) | Op::Extent { .. } | Op::Loop { .. } | Op::Break | Op::Continue => Vec::new(),
-                Op::Lane | Op::Barrier | Op::Stage(_) => Vec::new(),
+                Op::Lane | Op::Barrier | Op::TooDeep { .. } | Op::Stage(_) => Vec::new(),
             }
         }
 
