@@ -30,3 +30,7 @@ pub const IMPORT_DEPTH: usize = 64;
 pub const PACK_MEMBERS: usize = 65_536;
 /// Blocks inside one another in the IR, where each `else if` and `match` arm is one more.
 pub const BLOCK_NESTING: usize = 1_024;
+/// Bytes in one array on the interpreter, and in the variables of one workgroup.
+pub const INTERPRETER_BYTES: u64 = 1 << 33;
+/// Printed lines that the interpreter keeps until they are taken.
+pub const INTERPRETER_PRINTS: usize = 1 << 16;

@@ -5,7 +5,7 @@
 
 use half::f16;
 
-use crate::ir::Builtin;
+use crate::ir::{Builtin, Update};
 use crate::types::Scalar;
 
 /// Fills a row from the rows of three operands, and ignores those that it does not take.
@@ -206,6 +206,15 @@ pub(super) fn operation(builtin: Builtin, scalar: Scalar) -> Option<Operation> {
         (_, Scalar::U32) => integer!(u32, builtin),
         (_, Scalar::I64) => integer!(i64, builtin),
         (_, Scalar::U64) => integer!(u64, builtin),
+    }
+}
+
+/// The new scalar from the old one, the operand and what is expected.
+pub(super) fn update(update: Update, scalar: Scalar) -> Operation {
+    match update.builtin().and_then(|builtin| operation(builtin, scalar)) {
+        Some(operation) => operation,
+        None if update == Update::Exchange => rows!(|_old: u64, new: u64| new),
+        None => rows!(|old: u64, new: u64, expected: u64| if old == expected { new } else { old }),
     }
 }
 

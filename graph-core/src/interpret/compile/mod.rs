@@ -1,0 +1,349 @@
+//! Functions to [`Code`]: registers, calls and control flow.
+
+mod arithmetic;
+mod places;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use indexmap::IndexSet;
+
+use super::code::{Code, Entry, LANE, Order, Path, Register, STAGE, Spot, Target, Variable, width};
+use super::memory::Reference;
+use super::scalar;
+use crate::analysis::{cycles_among, reachable};
+use crate::fault::SiteKind;
+use crate::ir::{
+    Arena, Argument, Block, Builtin, Function, FunctionId, Instruction, Message, Op, Parameter, ResourceId, Span,
+    ValueId,
+};
+use crate::types::{Scalar, Type};
+
+/// The resources of `main` are numbered in the order of its parameters and then of `shared`.
+pub(super) fn compile(functions: &Arena<Function>, main: &Function, shared: &[ResourceId]) -> Code {
+    let reached = reachable(functions, main);
+    let mut compiler = Compiler::new(functions, main, &reached);
+    compiler.enter(main);
+    for (root, resource) in main.resource_parameters().chain(shared.iter().copied()).enumerate() {
+        compiler.resources[resource.index()] = compiler.constant(Reference::root(root).bits());
+    }
+    let signature = compiler.signature(main);
+    compiler.code.result = signature.result;
+    for (parameter, register) in main.parameters.iter().zip(signature.parameters) {
+        if let Parameter::Value(value) = parameter {
+            compiler.values[value.index()] = register;
+            compiler.code.indices.push(register);
+        }
+    }
+    compiler.emit(Order::Fill { to: STAGE, count: 1, bits: 0 });
+    compiler.body(signature.result);
+    (0..reached.len()).for_each(|position| compiler.callee(position));
+    compiler.code
+}
+
+/// Where a caller leaves the arguments and finds the result.
+#[derive(Clone)]
+struct Signature {
+    parameters: Vec<Register>,
+    result: Register,
+}
+
+#[derive(Clone, Copy)]
+enum Home {
+    Own(Register),
+    /// The register holds the position of the caller's.
+    Lent(Register),
+}
+
+struct Compiler<'a> {
+    functions: &'a Arena<Function>,
+    reached: &'a IndexSet<FunctionId>,
+    signatures: Vec<Signature>,
+    cycles: HashMap<FunctionId, usize>,
+    /// For each cycle, the highest limit on its depth.
+    depths: Vec<u32>,
+    constants: HashMap<u64, Register>,
+    code: Code,
+
+    function: &'a Function,
+    /// Its position in `reached`, unless it is the task.
+    position: Option<usize>,
+    values: Vec<Register>,
+    locals: Vec<Option<Home>>,
+    resources: Vec<Register>,
+    result: Register,
+    /// How many sets of lanes the function has on the stack here, and had inside each loop's body.
+    aside: usize,
+    loops: Vec<usize>,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(functions: &'a Arena<Function>, main: &'a Function, reached: &'a IndexSet<FunctionId>) -> Self {
+        let cycles = cycles_among(functions, reached);
+        let depth = |cycle: &Vec<FunctionId>| cycle.iter().map(|id| functions[*id].recursion_depth).max().unwrap_or(0);
+        let members = cycles.iter().enumerate().flat_map(|(cycle, members)| members.iter().map(move |id| (*id, cycle)));
+        let mut compiler = Self {
+            functions,
+            reached,
+            signatures: Vec::new(),
+            cycles: members.collect(),
+            depths: cycles.iter().map(depth).collect(),
+            constants: HashMap::new(),
+            code: Code { registers: LANE + 1, ..Code::default() },
+            function: main,
+            position: None,
+            values: Vec::new(),
+            locals: Vec::new(),
+            resources: Vec::new(),
+            result: 0,
+            aside: 0,
+            loops: Vec::new(),
+        };
+        compiler.signatures = reached.iter().map(|id| compiler.signature(&functions[*id])).collect();
+        compiler
+    }
+
+    fn signature(&mut self, function: &Function) -> Signature {
+        let parameters = function.parameters.iter().map(|one| self.allocate(parameter_width(function, one))).collect();
+        Signature { parameters, result: self.allocate(function.result.as_ref().map_or(0, width)) }
+    }
+
+    fn allocate(&mut self, count: usize) -> Register {
+        self.code.registers += count;
+        self.code.registers - count
+    }
+
+    fn constant(&mut self, bits: u64) -> Register {
+        *self.constants.entry(bits).or_insert_with(|| {
+            self.code.constants.push((self.code.registers, bits));
+            self.code.registers += 1;
+            self.code.registers - 1
+        })
+    }
+
+    fn emit(&mut self, order: Order) -> Target {
+        self.code.orders.push(order);
+        self.code.orders.len() - 1
+    }
+
+    /// Makes the next order the one that an earlier one jumps to.
+    fn land(&mut self, jump: Target) {
+        let here = self.code.orders.len();
+        if let Order::If { idle, .. } | Order::Else { idle } | Order::SkipIfIdle { idle } = &mut self.code.orders[jump]
+        {
+            *idle = here;
+        }
+    }
+
+    fn value(&self, value: ValueId) -> Register {
+        self.values[value.index()]
+    }
+
+    fn ty(&self, value: ValueId) -> &'a Type {
+        &self.function.values[value].ty
+    }
+
+    fn copy(&mut self, from: Register, count: usize) -> Register {
+        let to = self.allocate(count);
+        self.emit(Order::Copy { to, from, count });
+        to
+    }
+
+    /// Writes the active lanes and no others.
+    fn assign(&mut self, to: Register, from: Register, count: usize) {
+        self.emit(Order::Write {
+            to: Variable { lent: None, path: Path { offset: to, steps: Vec::new() } },
+            count,
+            from,
+        });
+    }
+
+    fn enter(&mut self, function: &'a Function) {
+        self.function = function;
+        self.values = vec![0; function.values.len()];
+        self.locals = vec![None; function.locals.len()];
+        self.resources = vec![0; function.resources.len()];
+    }
+
+    fn callee(&mut self, position: usize) {
+        let id = self.reached[position];
+        let (function, cycle) = (&self.functions[id], self.cycles.get(&id).copied());
+        let (start, first) = (self.code.orders.len(), self.code.registers);
+        self.enter(function);
+        self.position = Some(position);
+        let Signature { parameters, result } = self.signatures[position].clone();
+        for (parameter, given) in function.parameters.iter().zip(parameters) {
+            // The next call in the cycle overwrites the arguments.
+            let register = if cycle.is_some() { self.copy(given, parameter_width(function, parameter)) } else { given };
+            match parameter {
+                Parameter::Value(value) => self.values[value.index()] = register,
+                Parameter::Local(local) => self.locals[local.index()] = Some(Home::Lent(register)),
+                Parameter::Resource(resource) => self.resources[resource.index()] = register,
+            }
+        }
+        self.body(result);
+        let registers = first..self.code.registers;
+        self.code.saved_registers += registers.len() * cycle.map_or(0, |cycle| self.depths[cycle] as usize);
+        self.code.functions.push(Entry { start, registers });
+    }
+
+    fn body(&mut self, result: Register) {
+        let first = self.code.registers;
+        for (id, local) in self.function.locals.iter() {
+            if self.locals[id.index()].is_none() {
+                self.locals[id.index()] = Some(Home::Own(self.allocate(width(&local.ty))));
+            }
+        }
+        self.emit(Order::Fill { to: first, count: self.code.registers - first, bits: 0 });
+        self.result = result;
+        self.block(&self.function.body);
+        // A thread that has faulted leaves loops that have no other end.
+        self.emit(Order::Fill { to: result, count: self.function.result.as_ref().map_or(0, width), bits: 0 });
+        self.emit(Order::Exit);
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        let mut skips = Vec::new();
+        for (position, instruction) in block.iter().enumerate() {
+            self.instruction(instruction);
+            if instruction.op.blocks().next().is_some() && position + 1 < block.len() {
+                skips.push(self.emit(Order::SkipIfIdle { idle: 0 }));
+            }
+        }
+        skips.into_iter().for_each(|skip| self.land(skip));
+    }
+
+    fn instruction(&mut self, instruction: &'a Instruction) {
+        let span = instruction.span;
+        match &instruction.op {
+            Op::If { condition, then, otherwise } => self.branch(self.value(*condition), then, otherwise),
+            Op::Loop { body } => self.repeat(body, |this| _ = this.emit(Order::LeaveIfFaulted), |_| {}),
+            Op::For { counter, start, end, body } => self.count(*counter, *start, *end, body),
+            Op::Break | Op::Continue => {
+                let below = self.aside - self.loops.last().copied().unwrap_or(0);
+                self.emit(Order::Leave { below: below + usize::from(instruction.op == Op::Break) });
+            }
+            Op::Return { value } => {
+                value.inspect(|value| self.assign(self.result, self.value(*value), width(self.ty(*value))));
+                self.emit(Order::Leave { below: self.aside });
+            }
+            Op::Barrier => {}
+            Op::Stage(stage) => _ = self.emit(Order::Fill { to: STAGE, count: 1, bits: u64::from(*stage) }),
+            Op::Print(message) => self.report(message, span, |pieces, types| SiteKind::Print { pieces, types }),
+            Op::Fail(message) => self.report(message, span, |pieces, types| SiteKind::Fail { pieces, types }),
+            Op::TooDeep { function, limit } => {
+                let site = spot(SiteKind::RecursionDepth { function: function.clone(), limit: *limit }, span);
+                self.emit(Order::Report { site: site.into(), values: Vec::new() });
+            }
+            Op::Store { place, value } => self.store(place, *value, span),
+            Op::Item { item, heap, index } => self.item(*item, *heap, *index, span),
+            Op::Resolve { item, handle } => self.resolve(*item, *handle, span),
+            _ => {
+                let register = self.yielding(instruction);
+                instruction.result.inspect(|result| self.values[result.index()] = register);
+            }
+        }
+    }
+
+    fn branch(&mut self, condition: Register, then: &'a Block, otherwise: &'a Block) {
+        let mut jump = self.emit(Order::If { condition, idle: 0 });
+        self.aside += 1;
+        self.block(then);
+        if !otherwise.is_empty() {
+            self.land(jump);
+            jump = self.emit(Order::Else { idle: 0 });
+            self.block(otherwise);
+        }
+        self.aside -= 1;
+        self.land(jump);
+        self.emit(Order::Join);
+    }
+
+    /// A loop has two sets on the stack: the lanes that have left it, and above them those that `continue`.
+    fn repeat(&mut self, body: &'a Block, test: impl FnOnce(&mut Self), advance: impl FnOnce(&mut Self)) {
+        let head = self.emit(Order::Open) + 1;
+        test(self);
+        let done = self.emit(Order::SkipIfIdle { idle: 0 });
+        self.emit(Order::Open);
+        self.aside += 2;
+        self.loops.push(self.aside);
+        self.block(body);
+        self.loops.pop();
+        self.aside -= 2;
+        self.emit(Order::Join);
+        advance(self);
+        self.emit(Order::Repeat { head });
+        self.land(done);
+        self.emit(Order::Join);
+    }
+
+    fn count(&mut self, counter: ValueId, start: ValueId, end: ValueId, body: &'a Block) {
+        let (register, end, one) = (self.copy(self.value(start), 1), self.value(end), self.constant(1));
+        self.values[counter.index()] = register;
+        let test = |this: &mut Self| {
+            let condition = this.scalar(Builtin::Ge, Scalar::I32, [register, end]);
+            let jump = this.emit(Order::If { condition, idle: 0 });
+            this.emit(Order::Leave { below: 1 });
+            this.land(jump);
+            this.emit(Order::Join);
+        };
+        self.repeat(body, test, |this| {
+            let next = this.scalar(Builtin::Add, Scalar::I32, [register, one]);
+            this.emit(Order::Copy { to: register, from: next, count: 1 });
+        });
+    }
+
+    fn call(&mut self, id: FunctionId, arguments: &[Argument], span: Span) -> Register {
+        let (callee, function) = (&self.functions[id], self.reached.get_index_of(&id).unwrap_or_default());
+        let Signature { parameters, result } = self.signatures[function].clone();
+        for (argument, to) in arguments.iter().zip(parameters) {
+            let (from, count) = match *argument {
+                Argument::Value(value) => (self.value(value), width(self.ty(value))),
+                Argument::Resource(resource) => (self.resources[resource.index()], 1),
+                Argument::Local(local) => match self.home(local) {
+                    Home::Own(first) => (self.constant(first as u64), 1),
+                    Home::Lent(pointer) => (pointer, 1),
+                },
+            };
+            self.emit(Order::Copy { to, from, count });
+        }
+        let count = callee.result.as_ref().map_or(0, width);
+        let cycle = self.cycles.get(&id);
+        match self.position.filter(|caller| cycle.is_some() && self.cycles.get(&self.reached[*caller]) == cycle) {
+            None => _ = self.emit(Order::Call { function }),
+            Some(caller) => {
+                let limit = callee.recursion_depth;
+                let site = spot(SiteKind::RecursionDepth { function: callee.name.clone(), limit }, span).into();
+                self.emit(Order::Fill { to: result, count, bits: 0 });
+                self.emit(Order::Save { function: caller });
+                self.emit(Order::Recurse { function, limit, site });
+                self.emit(Order::Restore { function: caller });
+            }
+        }
+        self.copy(result, count)
+    }
+
+    fn report(&mut self, message: &Message, span: Span, kind: fn(Vec<crate::ir::Piece>, Vec<Type>) -> SiteKind) {
+        let types = message.values.iter().map(|value| self.ty(*value).clone()).collect();
+        let values = message.values.iter().map(|value| self.value(*value)).collect();
+        self.emit(Order::Report { site: spot(kind(message.pieces.clone(), types), span).into(), values });
+    }
+
+    fn scalar(&mut self, builtin: Builtin, of: Scalar, [a, b]: [Register; 2]) -> Register {
+        let to = self.allocate(1);
+        self.emit(Order::Apply { operation: operation(builtin, of), to, operands: [a, b, b] });
+        to
+    }
+}
+
+fn operation(builtin: Builtin, of: Scalar) -> scalar::Operation {
+    scalar::operation(builtin, of).expect("the verifier checks a built-in's operands")
+}
+
+fn parameter_width(function: &Function, parameter: &Parameter) -> usize {
+    if let Parameter::Value(value) = parameter { width(&function.values[*value].ty) } else { 1 }
+}
+
+fn spot(kind: SiteKind, span: Span) -> Spot {
+    Spot { kind, span, site: OnceLock::new() }
+}
