@@ -11,11 +11,17 @@ pub mod backend;
 mod diagnostic;
 pub mod document;
 #[doc(hidden)]
+pub mod execute;
+#[doc(hidden)]
 pub mod fault;
 #[doc(hidden)]
 pub mod interpret;
 pub mod ir;
 pub mod limits;
+#[doc(hidden)]
+pub mod passes;
+#[doc(hidden)]
+pub mod plan;
 mod source;
 pub mod types;
 pub mod value;

@@ -24,6 +24,8 @@ pub const FILE_BYTES: u64 = 32 << 20;
 pub const NODES: usize = 250_000;
 /// Graphs that run one another in a chain.
 pub const GRAPH_DEPTH: usize = 64;
+/// Steps in the IR of a graph, with those of the graphs that it calls counted once for each call.
+pub const INLINED_STEPS: usize = 4_000_000;
 /// Documents that import one another in a chain.
 pub const IMPORT_DEPTH: usize = 64;
 /// Members of one pack, with those of the packs inside it.

@@ -1,0 +1,83 @@
+//! Finds the new arrays whose zeros nobody sees.
+
+use std::collections::HashSet;
+
+use super::{Sizes, ports, walk_steps};
+use crate::ir::{
+    Block, Function, Graph, Op, Parameter, Place, Program, ResourceId, Root, SlotId, StepOp, TaskKind, ValueId,
+};
+use crate::plan::symbolic::Summary;
+use crate::types::Type;
+
+/// The allocated slots of which every user either writes all or looks only at the shape.
+pub(crate) fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashSet<SlotId> {
+    let mut sizes = Sizes::new(program, graph, summaries);
+    let mut new = HashSet::new();
+    let mut seen: HashSet<_> = graph.states.items().iter().map(|state| state.next).collect();
+    seen.extend(&graph.body.results);
+    walk_steps(&graph.body, &mut |step| match &step.op {
+        StepOp::Allocate { .. } => {
+            let element = graph.slots[step.results[0]].ty.element();
+            new.extend(step.results.iter().copied().filter(|_| !element.as_ref().is_some_and(has_padding)));
+        }
+        StepOp::Launch { task: id, arguments } => {
+            let task = &program.tasks[*id];
+            let ports = ports(&task.function, arguments, &step.results);
+            let ranges = sizes.ranges(task, &ports);
+            for (port, used) in
+                ports.iter().zip(&summaries[id.index()].uses).filter(|(port, _)| new.contains(&port.argument))
+            {
+                let is_blind = match port.result {
+                    None => used.loaded.is_none(),
+                    Some(_) => {
+                        matches!(task.kind, TaskKind::Parallel(_))
+                            && sizes.spans(&ranges, graph, port.argument)
+                            && stores_own_element_first(&task.function, port.resource)
+                    }
+                };
+                seen.extend((!is_blind).then_some(port.argument));
+            }
+        }
+        other => seen.extend(other.operands().into_iter().chain(other.regions().flat_map(|region| &region.results))),
+    });
+    &new - &seen
+}
+
+/// A store need not write the bytes between fields, which end up in files.
+fn has_padding(ty: &Type) -> bool {
+    match ty {
+        Type::Array(item, _) => has_padding(item),
+        _ => ty.scalars().iter().map(|(_, scalar)| scalar.size()).sum::<u32>() != ty.size(),
+    }
+}
+
+/// The values that tell a thread of a task its index.
+pub(crate) fn thread_index(task: &Function) -> Vec<ValueId> {
+    let value = |parameter: &Parameter| if let Parameter::Value(value) = parameter { Some(*value) } else { None };
+    task.parameters.iter().filter_map(value).collect()
+}
+
+/// Whether each thread touches no element but the one at its index, and surely stores all of that
+/// before it does anything else with it.
+pub(crate) fn stores_own_element_first(task: &Function, resource: ResourceId) -> bool {
+    is_stored_after(&task.body, resource, &thread_index(task), false) == Some(true)
+}
+
+/// `None` if the block breaks the rule.
+fn is_stored_after(block: &Block, resource: ResourceId, own: &[ValueId], mut stored: bool) -> Option<bool> {
+    for instruction in block {
+        let inner = |block| is_stored_after(block, resource, own, stored);
+        stored = match &instruction.op {
+            Op::If { then, otherwise, .. } => inner(then)? & inner(otherwise)?,
+            Op::Loop { body } | Op::For { body, .. } => inner(body).map(|_| stored)?,
+            Op::Return { .. } => stored.then_some(true)?,
+            Op::Extent { .. } => stored,
+            op if op.resources().contains(&&resource) => {
+                let Place { root: Root::Element { index, .. }, path } = op.place()? else { return None };
+                (index == own && (stored || path.is_empty() && matches!(op, Op::Store { .. }))).then_some(true)?
+            }
+            _ => stored,
+        };
+    }
+    Some(stored)
+}

@@ -1,0 +1,35 @@
+//! Rewrites of a program, one to a file. None changes a result.
+
+mod dead_functions;
+mod dead_steps;
+mod hoist;
+mod inline_graphs;
+mod parameters;
+mod pass_through;
+mod rewrite;
+
+use crate::Diagnostic;
+use crate::ir::{Program, Verified, verify};
+
+type Pass = (&'static str, fn(&mut Program));
+
+macro_rules! passes {
+    ($($name:ident),* $(,)?) => { &[$((stringify!($name), $name::run)),*] };
+}
+
+/// Leaves only what the outputs need.
+const TIDY: &[Pass] = passes![dead_steps, dead_functions, parameters, pass_through, dead_steps];
+const FINISH: &[Pass] = passes![hoist, dead_functions];
+
+/// Leaves one graph, without calls or steps that no output needs.
+pub(crate) fn run(program: Verified, _optimise: bool) -> Result<Verified, Diagnostic> {
+    let mut program = program.into_program();
+    inline_graphs::run(&mut program)?;
+    for (name, pass) in [TIDY, FINISH].concat() {
+        pass(&mut program);
+        if cfg!(debug_assertions) {
+            program = verify(program).map_err(|flaw| flaw.note(format!("after the pass `{name}`")))?.into_program();
+        }
+    }
+    verify(program)
+}

@@ -1,0 +1,42 @@
+//! From a program to a [`Plan`]: the steps of a frame, with each plain value on the host or the device.
+
+mod formula;
+mod interface;
+mod launch;
+mod mentions;
+mod model;
+mod placement;
+mod prune;
+mod schedule;
+pub(crate) mod symbolic;
+
+pub use formula::{Check, Formula, Piece, Term, TermId};
+pub(crate) use mentions::Role;
+pub use model::{
+    Access, Argument, Contents, Count, Dispatch, Home, Op, Plan, Region, Repeat, Slot, SlotId, State, Step,
+};
+
+use crate::backend::Entry;
+use crate::ir::{Program, Verified, verify};
+use crate::{Diagnostic, analysis, passes};
+
+pub struct Scheduled {
+    /// After the passes.
+    pub program: Verified,
+    /// What the plan's dispatches run.
+    pub entries: Vec<Entry>,
+    pub plan: Plan,
+}
+
+/// Verifies a program, runs the passes on it, and plans its main graph.
+pub fn schedule(program: Program, optimise: bool) -> Result<Scheduled, Diagnostic> {
+    let program = verify(program)?;
+    let readers = interface::readers(&program);
+    let program = passes::run(program, optimise)?;
+    let (graph, summaries) = (&program.graphs.items()[0], symbolic::summarise(&program));
+    let overwritten = if optimise { analysis::overwritten(&program, graph, &summaries) } else { Default::default() };
+    let (plan, entries) = schedule::schedule(&program, graph, &summaries, overwritten);
+    let mut plan = Plan { readers, item_types: interface::item_types(&program, graph), ..plan };
+    let entries = prune::prune(&mut plan, &entries);
+    Ok(Scheduled { program, entries, plan })
+}
