@@ -16,6 +16,8 @@ pub const CONSTANT_STEPS: u64 = 5_000_000;
 pub const DEFAULT_RECURSION_DEPTH: u32 = 32;
 /// The most that `#[recursion(depth = ..)]` may ask for.
 pub const RECURSION_DEPTH: u32 = 1_024;
+/// Orders in which recursive calls may pass one set of references on.
+pub const RECURSIVE_INSTANCES: usize = 128;
 /// Lanes in a workgroup.
 pub const WORKGROUP_LANES: u32 = 1_024;
 /// Bytes in a document or a file of kernel source.

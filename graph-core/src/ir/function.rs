@@ -1,4 +1,4 @@
-use super::{Arena, Block, LocalId, ResourceId, Span, ValueId};
+use super::{Arena, Argument, Block, LocalId, ResourceId, Span, ValueId};
 use crate::limits::DEFAULT_RECURSION_DEPTH;
 use crate::types::{Type, WireType};
 
@@ -50,6 +50,17 @@ pub enum Parameter {
     /// A local of the caller, lent to be read and written.
     Local(LocalId),
     Resource(ResourceId),
+}
+
+impl Parameter {
+    /// The argument that passes it on.
+    pub fn as_argument(self) -> Argument {
+        match self {
+            Self::Value(value) => Argument::Value(value),
+            Self::Local(local) => Argument::Local(local),
+            Self::Resource(resource) => Argument::Resource(resource),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

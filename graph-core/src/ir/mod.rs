@@ -17,6 +17,7 @@
 //! An instruction that faults yields zero or skips its write. Its thread goes on, but leaves every
 //! [`Op::Loop`] at the next round, so that the zeros cannot make it spin.
 
+mod build;
 mod builtin;
 mod function;
 mod graph;
@@ -31,6 +32,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::arena::{Arena, Id};
 pub use crate::source::Span;
+pub use build::{FunctionBuilder, GraphBuilder};
 pub use builtin::{Builtin, Domain, Subgroup};
 pub use function::{Function, Inline, Local, Parameter, Resource, Value};
 pub use graph::{Carried, FrameMember, Graph, Origin, Region, Slot, State, Step, StepOp};

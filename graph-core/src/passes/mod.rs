@@ -1,12 +1,16 @@
 //! Rewrites of a program, one to a file. None changes a result.
 
+mod copy;
 mod dead_functions;
 mod dead_steps;
 mod hoist;
 mod inline_graphs;
 mod parameters;
 mod pass_through;
+mod recursion;
 mod rewrite;
+
+pub use recursion::without_recursion;
 
 use crate::Diagnostic;
 use crate::ir::{Program, Verified, verify};

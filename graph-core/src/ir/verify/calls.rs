@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Check, Flaw};
 use crate::analysis::{callees, recursive_cycles};
-use crate::ir::{Argument, Function, FunctionId, Op, Parameter, Program, Span, TaskKind, walk};
+use crate::ir::{Argument, Function, FunctionId, Op, Program, Span, TaskKind, walk};
 
 pub(super) fn check(program: &Program) -> Check {
     let needs_workgroup = reaching(program, |op| matches!(op, Op::Lane | Op::Barrier | Op::Subgroup { .. }));
@@ -49,12 +49,7 @@ fn reaching(program: &Program, test: fn(&Op) -> bool) -> impl Fn(&Op) -> bool {
 }
 
 fn passes_references_on(function: &Function, cycle: &HashSet<FunctionId>) -> Check {
-    let as_argument = |parameter: &Parameter| match *parameter {
-        Parameter::Value(value) => Argument::Value(value),
-        Parameter::Local(local) => Argument::Local(local),
-        Parameter::Resource(resource) => Argument::Resource(resource),
-    };
-    let received: HashSet<_> = function.parameters.iter().map(as_argument).collect();
+    let received: HashSet<_> = function.parameters.iter().map(|parameter| parameter.as_argument()).collect();
     let own = |argument: &Argument| !matches!(argument, Argument::Value(_)) && !received.contains(argument);
     forbid(
         function,
