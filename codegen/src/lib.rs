@@ -3,8 +3,11 @@
 mod grid;
 pub mod layout;
 mod reflection;
+mod shader;
+mod spirv;
 mod target;
 
 pub use grid::{Grid, Launch};
 pub use reflection::{Argument, Buffer, Content, Loops, Reflection, Source};
+pub use shader::{Shader, emit};
 pub use target::Target;
