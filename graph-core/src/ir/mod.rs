@@ -24,6 +24,7 @@ mod graph;
 mod instruction;
 mod operands;
 mod task;
+mod text;
 mod verify;
 
 use std::path::PathBuf;
@@ -39,6 +40,7 @@ pub use graph::{Carried, FrameMember, Graph, Origin, Region, Slot, State, Step, 
 pub use instruction::{Argument, Block, Bounds, Instruction, Message, Op, Part, Piece, Place, Root, Update};
 pub use operands::walk;
 pub use task::{Bound, Range, Task, TaskKind};
+pub use text::parse;
 pub use verify::{Verified, verify};
 
 use crate::Source;

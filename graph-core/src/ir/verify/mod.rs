@@ -9,6 +9,8 @@ mod types;
 use std::ops::Deref;
 use std::sync::Arc;
 
+pub(super) use types::Types as TypeChecker;
+
 use super::{Program, Span};
 use crate::Diagnostic;
 use crate::limits::BLOCK_NESTING;

@@ -5,9 +5,10 @@ use super::{Check, require};
 use crate::limits::{NESTING, TYPE_BYTES};
 use crate::types::{Type, WireType};
 
-/// Remembers the types with parts that have passed, by address, since many values share each.
+/// Remembers the types with parts that have passed, by address, since many values share each. It holds
+/// on to them, so that no address is used again.
 #[derive(Default)]
-pub(super) struct Types(HashMap<(*const (), Option<u32>), Extent>);
+pub(in crate::ir) struct Types(HashMap<(*const (), Option<u32>), (Extent, Type)>);
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -17,6 +18,11 @@ struct Extent {
 }
 
 impl Types {
+    /// Why no slot may have this type.
+    pub fn refusal(&mut self, ty: &WireType) -> Option<String> {
+        self.wire(ty).err().map(|flaw| flaw.message)
+    }
+
     pub(super) fn plain(&mut self, ty: &Type) -> Check {
         self.measure(ty, 0).map(drop)
     }
@@ -55,11 +61,11 @@ impl Types {
             _ => return self.simple(ty, depth),
         };
         let extent = match self.0.get(&key) {
-            Some(known) => *known,
+            Some((known, _)) => *known,
             None => self.compound(ty, depth)?,
         };
         require!(depth + extent.depth <= NESTING, "a type nests past the limit of {NESTING}");
-        self.0.insert(key, extent);
+        self.0.insert(key, (extent, ty.clone()));
         Ok(extent)
     }
 
