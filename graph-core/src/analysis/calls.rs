@@ -32,6 +32,11 @@ pub fn recursive_cycles(functions: &Arena<Function>) -> Vec<Vec<FunctionId>> {
 
 /// The cycles among some functions, which include all that they call.
 pub fn cycles_among(functions: &Arena<Function>, among: &IndexSet<FunctionId>) -> Vec<Vec<FunctionId>> {
+    callees_first(functions, among).into_iter().filter_map(|(group, recurses)| recurses.then_some(group)).collect()
+}
+
+/// Each cycle, and each function outside one, after all that it calls, with whether it is a cycle.
+pub(crate) fn callees_first(functions: &Arena<Function>, among: &IndexSet<FunctionId>) -> Vec<(Vec<FunctionId>, bool)> {
     let mut calls = DiGraph::<FunctionId, ()>::new();
     for &id in among {
         calls.add_node(id);
@@ -41,9 +46,8 @@ pub fn cycles_among(functions: &Arena<Function>, among: &IndexSet<FunctionId>) -
             calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
         }
     }
-    petgraph::algo::kosaraju_scc(&calls)
-        .into_iter()
-        .filter(|cycle| cycle.len() > 1 || calls.contains_edge(cycle[0], cycle[0]))
-        .map(|cycle| cycle.into_iter().map(|node| calls[node]).collect())
-        .collect()
+    let describe = |group: Vec<NodeIndex>| {
+        (group.iter().map(|node| calls[*node]).collect(), group.len() > 1 || calls.contains_edge(group[0], group[0]))
+    };
+    petgraph::algo::kosaraju_scc(&calls).into_iter().map(describe).collect()
 }

@@ -2,14 +2,23 @@
 
 mod calls;
 mod effects;
+mod memory;
 mod overwritten;
+mod purity;
+mod ranges;
+mod scoped;
 mod sizes;
 mod steps;
 mod uses;
 
+pub(crate) use calls::callees_first;
 pub use calls::{callees, cycles_among, reachable, recursive_cycles};
 pub(crate) use effects::Effects;
+pub(crate) use memory::{Aliases, Cell};
 pub(crate) use overwritten::overwritten;
+pub(crate) use purity::{Nature, Purity};
+pub(crate) use ranges::{Known, Ranges, Symbol};
+pub(crate) use scoped::Scoped;
 pub(crate) use sizes::Sizes;
 pub use steps::walk_steps;
 pub(crate) use steps::{Port, ports, walk_regions_mut};

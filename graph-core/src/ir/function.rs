@@ -88,7 +88,7 @@ pub struct Local {
 ///
 /// It is defined by one parameter or instruction and cannot be stored, so it can always be traced
 /// to a parameter of the task, to workgroup memory or to the global heap.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Resource {
     pub name: String,
     pub ty: WireType,

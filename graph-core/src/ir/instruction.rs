@@ -6,7 +6,7 @@ use crate::value::{Plain, Style};
 
 pub type Block = Vec<Instruction>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     /// Present if the operation yields a value; `Call` and `Update` may drop theirs.
     pub result: Option<ValueId>,
@@ -15,7 +15,7 @@ pub struct Instruction {
 }
 
 /// Indices, extents and lanes are `i32` throughout.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Constant(Plain),
     /// A value of the result's type from one operand for each of its parts.
@@ -227,7 +227,7 @@ pub enum Argument {
     Resource(ResourceId),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Message {
     pub pieces: Vec<Piece>,
     /// One for each [`Piece::Value`], in order.

@@ -7,8 +7,11 @@ mod hoist;
 mod inline_graphs;
 mod parameters;
 mod pass_through;
+mod proofs;
 mod recursion;
+mod returns;
 mod rewrite;
+mod simplify;
 
 pub use recursion::without_recursion;
 
@@ -23,13 +26,14 @@ macro_rules! passes {
 
 /// Leaves only what the outputs need.
 const TIDY: &[Pass] = passes![dead_steps, dead_functions, parameters, pass_through, dead_steps];
+const OPTIMISE: &[Pass] = passes![simplify, dead_functions, parameters, dead_steps, proofs];
 const FINISH: &[Pass] = passes![hoist, dead_functions];
 
 /// Leaves one graph, without calls or steps that no output needs.
-pub(crate) fn run(program: Verified, _optimise: bool) -> Result<Verified, Diagnostic> {
+pub(crate) fn run(program: Verified, optimise: bool) -> Result<Verified, Diagnostic> {
     let mut program = program.into_program();
     inline_graphs::run(&mut program)?;
-    for (name, pass) in [TIDY, FINISH].concat() {
+    for (name, pass) in [TIDY, if optimise { OPTIMISE } else { &[] }, FINISH].concat() {
         pass(&mut program);
         if cfg!(debug_assertions) {
             program = verify(program).map_err(|flaw| flaw.note(format!("after the pass `{name}`")))?.into_program();

@@ -2,6 +2,7 @@
 
 use super::segments::Exits;
 use crate::ir::{Block, Builtin, FunctionBuilder, Instruction, LocalId, Op, Place, ValueId};
+use crate::passes::returns::holds_return;
 
 /// The state in which a function has returned and its caller is yet to be found.
 pub(super) const RETURNED: usize = 0;
@@ -88,8 +89,4 @@ impl Jumps {
             out.effect(if self.looping { Op::Break } else { Op::Continue });
         }
     }
-}
-
-fn holds_return(block: &Block) -> bool {
-    block.iter().any(|one| matches!(one.op, Op::Return { .. }) || one.op.blocks().any(holds_return))
 }

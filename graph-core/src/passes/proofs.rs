@@ -1,0 +1,129 @@
+//! Marks the indices that cannot be outside what they index, so that back ends need not check them.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use crate::analysis::{Known, Ranges, Sizes, Symbol, ports, walk_steps};
+use crate::ir::{
+    Block, Bound, Bounds, Function, Instruction, Op, Parameter, Part, Place, Program, Root, StepOp, TaskId, TaskKind,
+};
+use crate::limits::WORKGROUP_LANES;
+use crate::plan::TermId;
+use crate::plan::symbolic::summarise;
+use crate::types::Type;
+
+pub(super) fn run(program: &mut Program) {
+    let mut equal = equal_sizes(program);
+    program.functions.items_mut().iter_mut().for_each(|function| prove(function, None, HashMap::new()));
+    for (id, task) in program.tasks.ids().zip(program.tasks.items_mut()) {
+        prove(&mut task.function, Some(&task.kind), equal.remove(&id).unwrap_or_default());
+    }
+}
+
+/// For each task, the extents and numbers among its parameters that equal an earlier one in every launch.
+fn equal_sizes(program: &Program) -> HashMap<TaskId, HashMap<Symbol, Symbol>> {
+    let graph = &program.graphs.items()[0];
+    let mut sizes = Sizes::new(program, graph, &summarise(program));
+    let mut launches: HashMap<TaskId, IndexMap<Symbol, Vec<TermId>>> = HashMap::new();
+    walk_steps(&graph.body, &mut |step| {
+        let StepOp::Launch { task, arguments } = &step.op else { return };
+        let terms = launches.entry(*task).or_default();
+        for port in ports(&program.tasks[*task].function, arguments, &step.results) {
+            let ty = &graph.slots[port.argument].ty;
+            for axis in 0..ty.axes() {
+                terms.entry(Symbol::Extent(port.resource, axis)).or_default().push(sizes.extent(port.argument, axis));
+            }
+            if port.result.is_none() && ty.as_plain() == Some(&Type::I32) {
+                terms.entry(Symbol::Content(port.resource)).or_default().push(sizes.number(port.argument));
+            }
+        }
+    });
+    let merge = |terms: IndexMap<Symbol, Vec<TermId>>| {
+        let mut first = HashMap::new();
+        terms.into_iter().map(|(symbol, terms)| (symbol, *first.entry(terms).or_insert(symbol))).collect()
+    };
+    launches.into_iter().map(|(task, terms)| (task, merge(terms))).collect()
+}
+
+fn prove(function: &mut Function, task: Option<&TaskKind>, equal: HashMap<Symbol, Symbol>) {
+    let mut body = std::mem::take(&mut function.body);
+    let mut ranges = Ranges::new(function, task.is_some(), equal);
+    for (range, parameter) in task.map_or(&[][..], TaskKind::ranges).iter().zip(&function.parameters) {
+        let Parameter::Value(index) = parameter else { continue };
+        let [start, end] = [range.start, range.end].map(|bound| match bound {
+            Bound::Constant(number) => Some(Known::between(number.into(), number.into())),
+            Bound::Extent { resource, axis } => ranges.of(Symbol::Extent(resource, axis)),
+            Bound::Content(resource) => ranges.of(Symbol::Content(resource)),
+        });
+        ranges.count(*index, start, end);
+    }
+    let lanes = if let Some(TaskKind::Workgroup { lanes, .. }) = task { *lanes } else { WORKGROUP_LANES };
+    Prover { function, ranges, lanes }.block(&mut body);
+    function.body = body;
+}
+
+struct Prover<'a> {
+    function: &'a Function,
+    ranges: Ranges<'a>,
+    lanes: u32,
+}
+
+impl Prover<'_> {
+    fn block(&mut self, block: &mut Block) {
+        block.iter_mut().for_each(|instruction| self.instruction(instruction));
+    }
+
+    fn inner(&mut self, block: &mut Block, learn: impl FnOnce(&mut Ranges)) {
+        let mark = self.ranges.known.mark();
+        learn(&mut self.ranges);
+        self.block(block);
+        self.ranges.known.go_back(mark);
+    }
+
+    fn instruction(&mut self, Instruction { result, op, .. }: &mut Instruction) {
+        match op {
+            Op::If { condition, then, otherwise } => {
+                self.inner(then, |ranges| ranges.assume(*condition, true));
+                self.inner(otherwise, |ranges| ranges.assume(*condition, false));
+                for (block, truth) in [(then, false), (otherwise, true)] {
+                    if block.last().is_some_and(|last| last.op.ends_block()) {
+                        self.ranges.assume(*condition, truth);
+                    }
+                }
+            }
+            Op::Loop { body } => self.inner(body, |_| {}),
+            Op::For { counter, start, end, body } => {
+                self.inner(body, |ranges| ranges.count(*counter, ranges.of_value(*start), ranges.of_value(*end)));
+            }
+            Op::Lane => {
+                let [start, end] = [0, self.lanes.into()].map(|end| Some(Known::between(end, end)));
+                result.inspect(|lane| self.ranges.count(*lane, start, end));
+            }
+            Op::Extract { value, part } => self.part(&self.function.values[*value].ty, part),
+            _ => op.place_mut().into_iter().for_each(|place| self.place(place)),
+        }
+        result.inspect(|result| self.ranges.define(*result, op));
+    }
+
+    fn place(&self, Place { root, path }: &mut Place) {
+        if let Root::Element { resource, index, bounds } = root
+            && !index.is_empty()
+            && (0..).zip(index).all(|(axis, index)| self.ranges.is_inside(*index, *resource, axis))
+        {
+            *bounds = Bounds::Proved;
+        }
+        let mut whole = self.function.place_type(&Place { root: root.clone(), path: Vec::new() });
+        for part in path {
+            let Some(ty) = whole else { return };
+            self.part(&ty, part);
+            whole = ty.part(if let Part::Fixed(position) = part { *position } else { 0 });
+        }
+    }
+
+    fn part(&self, whole: &Type, part: &mut Part) {
+        if let Part::Indexed { index, proved } = part {
+            *proved |= self.ranges.is_below_count(*index, whole.part_count());
+        }
+    }
+}
