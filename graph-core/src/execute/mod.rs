@@ -67,7 +67,7 @@ pub struct Executor<B: Backend> {
     /// Stops the running frame, or else the next, when set.
     pub cancelled: Arc<AtomicBool>,
     /// While this is `Some`, each dispatch is waited for and its cost added.
-    pub timings: Option<Timings>,
+    timings: Option<Timings>,
     plan: Arc<Plan>,
     settings: Settings,
     dependencies: Dependencies,
@@ -75,6 +75,8 @@ pub struct Executor<B: Backend> {
     usual: Option<(Sources, Arc<Agenda>)>,
     changed: Sources,
     inputs: Vec<Option<Held<B::Memory>>>,
+    /// Memory of the caller's. With this hold on it, no writer is ever its only holder.
+    lent: Vec<Arc<B::Memory>>,
     states: Vec<Option<Held<B::Memory>>>,
     frame: FrameValues,
     /// Whether the running frame hands its states on.
@@ -87,16 +89,17 @@ pub struct Executor<B: Backend> {
 }
 
 impl<B: Backend> Executor<B> {
-    pub fn new(backend: B, plan: Arc<Plan>, settings: Settings) -> Self {
+    pub fn new(backend: B, plan: Arc<Plan>, settings: Settings, cancelled: Arc<AtomicBool>) -> Self {
         Self {
             backend,
-            cancelled: Arc::default(),
+            cancelled,
             timings: None,
             settings,
             dependencies: Dependencies::new(&plan, settings.reuse),
             usual: None,
             changed: EVERYTHING,
             inputs: vec![None; plan.readers.len()],
+            lent: Vec::new(),
             states: vec![None; plan.states.len()],
             frame: FrameMember::ALL.map(|member| Plain::zero(member.ty())),
             advances: true,
@@ -136,14 +139,40 @@ impl<B: Backend> Executor<B> {
     /// It must have the leaf's type, and be on the host if that is plain.
     pub fn set_input(&mut self, leaf: usize, value: Option<Held<B::Memory>>) {
         if !matches!((&self.inputs[leaf], &value), (Some(Held::Host(old)), Some(Held::Host(new))) if old == new) {
-            self.touch_input(leaf);
+            self.changed |= agenda::input_source(leaf);
         }
         self.inputs[leaf] = value;
     }
 
-    /// Notes that an input's memory may have been written from outside.
-    pub fn touch_input(&mut self, leaf: usize) {
-        self.changed |= agenda::input_source(leaf);
+    /// The value must have the leaf's type. If it cannot be uploaded, the leaf has none.
+    pub fn upload_input(&mut self, leaf: usize, value: Value) -> Result<(), BackendError> {
+        let held = match value {
+            Value::Plain(plain) => Held::Host(plain),
+            other => {
+                // The old value's memory can then serve the new one.
+                self.set_input(leaf, None);
+                Held::Device(Arc::new(self.backend.upload(&other)?))
+            }
+        };
+        self.set_input(leaf, Some(held));
+        Ok(())
+    }
+
+    /// Sets an input to memory that must never be written.
+    pub fn lend_input(&mut self, leaf: usize, memory: B::Memory) {
+        let memory = Arc::new(memory);
+        self.set_input(leaf, Some(Held::Device(memory.clone())));
+        self.lent.retain(|earlier| Arc::strong_count(earlier) > 1);
+        self.lent.push(memory);
+    }
+
+    /// Makes the next frame run all its steps, and time each dispatch.
+    pub fn start_timing(&mut self) {
+        (self.timings, self.changed) = (Some(Timings::new()), EVERYTHING);
+    }
+
+    pub fn take_timings(&mut self) -> Timings {
+        self.timings.take().unwrap_or_default()
     }
 
     /// The leaves that the next frame needs and that have no value.
@@ -206,7 +235,10 @@ impl<B: Backend> Executor<B> {
         // A fault that the device has yet to report came first, and may be the cause.
         let earlier = self.backend.finish().err().filter(|_| matches!(failure, Failure::Fault(_)));
         self.reset();
-        earlier.map_or(failure, |error| Stop::from(error).word(&self.plan, None))
+        self.check_cancelled()
+            .err()
+            .or(earlier.map(|error| Stop::from(error).word(&self.plan, None)))
+            .unwrap_or(failure)
     }
 
     /// Waits until the device is idle.
@@ -216,7 +248,7 @@ impl<B: Backend> Executor<B> {
 
     fn fail(&mut self, error: BackendError) -> Failure {
         self.reset();
-        Stop::from(error).word(&self.plan, None)
+        self.check_cancelled().err().unwrap_or_else(|| Stop::from(error).word(&self.plan, None))
     }
 
     /// Forgets the states and outputs.

@@ -41,6 +41,7 @@ pub use instruction::{Argument, Block, Bounds, Instruction, Message, Op, Part, P
 pub use operands::walk;
 pub use task::{Bound, Range, Task, TaskKind};
 pub use text::parse;
+pub(crate) use verify::verify_type;
 pub use verify::{Verified, verify};
 
 use crate::Source;

@@ -98,4 +98,11 @@ impl Region {
             step.regions().for_each(|inner| inner.walk(visit));
         }
     }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Step)) {
+        for step in &mut self.steps {
+            visit(step);
+            step.regions_mut().for_each(|inner| inner.walk_mut(visit));
+        }
+    }
 }

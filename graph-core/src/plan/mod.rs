@@ -9,6 +9,7 @@ mod placement;
 mod prune;
 mod schedule;
 pub(crate) mod symbolic;
+mod verify;
 
 pub use formula::{Check, Formula, Piece, Term, TermId};
 pub(crate) use mentions::Role;

@@ -27,6 +27,14 @@ pub struct Plan {
     pub item_types: Vec<WireType>,
 }
 
+impl Plan {
+    /// These origins, without repeats.
+    pub fn nodes(&self, positions: std::ops::Range<u32>) -> Vec<Origin> {
+        let origins = self.origins.iter().take(positions.end as usize).skip(positions.start as usize);
+        origins.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Slot {

@@ -46,6 +46,11 @@ pub fn verify(program: Program) -> Result<Verified, Diagnostic> {
     }
 }
 
+/// Fails if a type breaks a rule or a limit.
+pub(crate) fn verify_type(ty: &WireType) -> Result<(), String> {
+    ty.leaves("").iter().try_for_each(|leaf| types::Types::default().wire(&leaf.ty).map_err(|flaw| flaw.message))
+}
+
 fn check(program: &Program) -> Check {
     let mut types = types::Types::default();
     // A call is checked against its callee's parameters, and a launch against its task's.

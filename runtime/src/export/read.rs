@@ -1,0 +1,112 @@
+//! Opens an export, and trusts nothing in it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use serde::Deserialize;
+use weft_codegen::{Shader, Target};
+use weft_graph::{Diagnostic, Source};
+
+use super::{Export, GRAPH_FILE, VERSION};
+use crate::module::Code;
+use crate::{Device, Error, Module, Options, Result};
+
+/// How `graph.ron` starts, which tells it from a document of the same name.
+pub(super) const OPENING: &str = "Export";
+const LARGEST_FILE: u64 = 1 << 30;
+
+/// Whether a path is the folder of an export, or its `graph.ron`.
+pub fn is_export(path: &Path) -> bool {
+    locate(path).is_some_and(|file| file.is_file() && locate(&file).is_some())
+}
+
+/// The `graph.ron` that this path stands for, if it is a folder or such a file.
+pub(crate) fn locate(path: &Path) -> Option<PathBuf> {
+    if path.is_dir() {
+        return Some(path.join(GRAPH_FILE));
+    }
+    let mut start = [0; OPENING.len()];
+    File::open(path).ok().filter(|_| path.is_file())?.read_exact(&mut start).ok()?;
+    (start == OPENING.as_bytes()).then(|| path.to_owned())
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let failed = |cause: String| Diagnostic::new(format!("cannot read `{}`: {cause}", path.display()));
+    let mut text = String::new();
+    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_string(&mut text));
+    match read.map_err(|error| failed(error.to_string()))? as u64 {
+        0..=LARGEST_FILE => Ok(text),
+        _ => Err(failed(format!("it is past the limit of {LARGEST_FILE} bytes"))),
+    }
+}
+
+pub(crate) fn load(file: &Path, options: &Options) -> Result<Module> {
+    let folder = file.parent().unwrap_or(Path::new(""));
+    let text = read_text(file).map_err(|error| error.note("a folder is taken to be an export"))?;
+    let Export { target, mut plan, shaders, .. } = parse(&Source::file(&file.to_string_lossy(), &text))?;
+    let damaged = |reason: String| {
+        Diagnostic::new(format!("the export `{}` is damaged: {reason}", file.display())).help("export the graph again")
+    };
+    let inside = |name: &Path| match name.components().all(|part| matches!(part, Component::Normal(_))) {
+        true => Ok(folder.join(name)),
+        false => Err(damaged(format!("`{}` is outside its folder", name.display()))),
+    };
+    plan.verify(shaders.len()).map_err(damaged)?;
+    for data in plan.inputs.iter_mut().filter_map(|input| input.file.as_mut()) {
+        *data = inside(data)?;
+    }
+    let shaders = shaders.into_iter().map(|one| {
+        let wgsl = read_text(&inside(Path::new(&one.wgsl))?)?;
+        Ok(Shader::new(one.wgsl.trim_end_matches(".wgsl").to_owned(), wgsl, one.reflection))
+    });
+    let options = Options { checked: options.checked && target.checked, ..options.clone() };
+    Ok(Module::new(plan, Code::Exported { target, shaders: shaders.collect::<Result<_>>()? }, options))
+}
+
+fn parse(source: &Source) -> Result<Export, Diagnostic> {
+    #[derive(Deserialize)]
+    #[serde(rename = "Export")]
+    struct Versioned {
+        version: u32,
+    }
+    let reader = ron::Options::default().with_recursion_limit(512);
+    let parsed = reader.from_str::<Export>(&source.text);
+    let version = parsed.as_ref().map(|export| export.version).ok();
+    match version.or_else(|| Some(reader.from_str::<Versioned>(&source.text).ok()?.version)) {
+        Some(version) if !(1..=VERSION).contains(&version) => {
+            let message =
+                format!("`{}` has version {version}, but this weft reads up to version {VERSION}", source.name);
+            Err(Diagnostic::new(message).help("use a newer weft, or export the graph again"))
+        }
+        _ => parsed.map_err(|error| Diagnostic::new(format!("`{}` is not an export: {error}", source.name))),
+    }
+}
+
+/// Fails if the device lacks something that an export's shaders were allowed to use.
+pub(crate) fn check_device(needed: &Target, device: &Device) -> Result<()> {
+    let has = device.target();
+    let features = [
+        ("f16", needed.f16, has.f16),
+        ("f64", needed.f64, has.f64),
+        ("64-bit integers", needed.int64, has.int64),
+        ("f32 atomics", needed.float_atomics, has.float_atomics),
+        ("subgroups", needed.subgroup_lanes.is_some(), has.subgroup_lanes.is_some()),
+        ("subgroups as small", needed.subgroup_lanes.is_some(), has.subgroup_lanes <= needed.subgroup_lanes),
+        ("a driver that lets long loops run to their end", needed.checked && !needed.cuts_loops, !has.cuts_loops),
+    ];
+    let limits = [
+        ("buffers in a shader", needed.storage_buffers, has.storage_buffers),
+        ("lanes in a workgroup", needed.workgroup_lanes, has.workgroup_lanes),
+        ("shared bytes in a workgroup", needed.workgroup_bytes, has.workgroup_bytes),
+    ];
+    let features = features.iter().filter(|(_, needed, has)| *needed && !has).map(|(name, ..)| (*name).to_owned());
+    let limits =
+        limits.iter().filter(|(_, needed, has)| needed > has).map(|(name, needed, _)| format!("{needed} {name}"));
+    let lacking: Vec<_> = features.chain(limits).collect();
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    let (name, lacking) = (device.info().name, lacking.join(", "));
+    Err(Error::Device(format!("this export needs what `{name}` lacks: {lacking}; export it again without `--native`")))
+}

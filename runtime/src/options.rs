@@ -1,0 +1,39 @@
+use weft_codegen::Target;
+use weft_graph::execute::Settings;
+
+/// How a graph is compiled and run. None of these changes a result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    pub optimise: bool,
+    /// Whether faults are reported and assertions tested. Memory is safe either way.
+    pub checked: bool,
+    /// Whether shaders use only what core WebGPU has, whatever the device could do.
+    pub portable: bool,
+    /// The bind group of the global heap, from 0 to 3.
+    pub heap_group: u32,
+    /// Whether results are kept, so that a node runs again only if something that it depends on has changed.
+    pub reuse: bool,
+    /// Gives every writer a copy, which is what work in place is tested against.
+    #[doc(hidden)]
+    pub copy_always: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { optimise: true, checked: true, portable: false, heap_group: 1, reuse: true, copy_always: false }
+    }
+}
+
+impl Options {
+    pub(crate) fn settings(&self) -> Settings {
+        Settings { checked: self.checked, reuse: self.reuse, copy_always: self.copy_always }
+    }
+
+    /// What to write shaders for, on this device or on any.
+    pub(crate) fn target(&self, device: Option<&crate::Device>) -> Target {
+        let mut target = device.filter(|_| !self.portable).map_or_else(Target::portable, crate::Device::target);
+        (target.optimise, target.checked, target.heap_group) = (self.optimise, self.checked, self.heap_group);
+        target
+    }
+}
