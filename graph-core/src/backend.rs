@@ -2,6 +2,7 @@
 //! so control flow, liveness and copy-on-write are written once.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use crate::fault::Report;
 use crate::ir::TaskId;
@@ -66,7 +67,18 @@ pub trait Backend {
     /// Waits for it, and fails if any work so far has faulted.
     fn download(&mut self, memory: &Self::Memory) -> Result<Value>;
 
+    /// The same for several, in one round trip.
+    fn download_all(&mut self, memories: &[&Self::Memory]) -> Result<Vec<Value>> {
+        memories.iter().map(|memory| self.download(memory)).collect()
+    }
+
+    /// A copy that a task may write.
     fn duplicate(&mut self, memory: &Self::Memory) -> Result<Self::Memory>;
+
+    /// Whether a task may write this very memory. If not, it must be given a duplicate.
+    fn is_writable(_memory: &Self::Memory) -> bool {
+        true
+    }
 
     /// A heap of copies of the items, with those that are heaps spliced in.
     fn gather(&mut self, ty: &WireType, items: &[&Self::Memory]) -> Result<Self::Memory>;
@@ -85,6 +97,16 @@ pub trait Backend {
 
     /// Waits until the device is idle. It fails with one of the faults since the last time it did.
     fn finish(&mut self) -> Result<()>;
+
+    /// Makes the device time each dispatch from now on, and says whether it can.
+    fn start_clock(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Waits, and returns the time of each dispatch since `start_clock`.
+    fn stop_clock(&mut self) -> Result<Vec<Duration>> {
+        Ok(Vec::new())
+    }
 
     /// The lines printed by finished work, and how many more there was no room for.
     fn take_prints(&mut self) -> (Vec<Report>, u64);

@@ -62,7 +62,7 @@ impl<B: Backend> Executor<B> {
     fn make_exclusive(&mut self, slot: usize) -> Result<(), BackendError> {
         let memory = self.store.memory(slot);
         self.handles.make_way(&mut self.backend, memory);
-        if Arc::strong_count(memory) > 1 || self.settings.copy_always {
+        if Arc::strong_count(memory) > 1 || !B::is_writable(memory) || self.settings.copy_always {
             let copy = self.backend.duplicate(memory)?;
             self.hold(slot, Arc::new(copy));
         }
