@@ -1,18 +1,21 @@
 //! Finding and opening a wgpu device.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 use weft_codegen::Target;
 use wgpu::{DeviceType, Features};
 
+use crate::gpu::Cache;
+
 /// The features that weft uses where a device has them, with the names that it lists them by.
-const FEATURES: [(Features, &str); 5] = [
+const FEATURES: [(Features, &str); 6] = [
     (Features::SHADER_F16, "f16"),
     (Features::SHADER_F64, "f64"),
     (Features::SHADER_INT64, "64-bit integers"),
     (Features::SHADER_FLOAT32_ATOMIC, "f32 atomics"),
     (Features::SUBGROUP, "subgroups"),
+    (Features::TIMESTAMP_QUERY, "timestamps"),
 ];
 
 /// The first release of Mesa's software driver that is known to let long loops run to their end.
@@ -26,7 +29,8 @@ struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     /// Why the device was lost, once it is.
-    lost: Arc<Mutex<Option<String>>>,
+    lost: Arc<OnceLock<String>>,
+    cache: Cache,
 }
 
 /// What a device is and what it can do.
@@ -79,9 +83,7 @@ impl Device {
             .map_err(|error| DeviceError::Refused(error.to_string()))?;
         let opened = Self::adopt(device, queue);
         let lost = Arc::clone(&opened.0.lost);
-        opened.wgpu().set_device_lost_callback(move |_, reason| {
-            *lost.lock().unwrap_or_else(PoisonError::into_inner) = Some(reason);
-        });
+        opened.wgpu().set_device_lost_callback(move |_, reason| _ = lost.set(reason));
         Ok(opened)
     }
 
@@ -100,7 +102,7 @@ impl Device {
 
     /// Runs on a device of the caller's, with whatever features it has. Its callbacks are left alone.
     pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Device {
-        Device(Arc::new(Shared { device, queue, lost: Arc::default() }))
+        Device(Arc::new(Shared { device, queue, lost: Arc::default(), cache: Cache::default() }))
     }
 
     pub fn info(&self) -> DeviceInfo {
@@ -130,6 +132,15 @@ impl Device {
 
     pub fn queue(&self) -> &wgpu::Queue {
         &self.0.queue
+    }
+
+    /// Why the device was lost, if it was and weft opened it.
+    pub(crate) fn loss(&self) -> Option<&str> {
+        self.0.lost.get().map(String::as_str)
+    }
+
+    pub(crate) fn cache(&self) -> &Cache {
+        &self.0.cache
     }
 }
 

@@ -20,13 +20,14 @@ mod element;
 mod error;
 mod export;
 mod frame;
+mod gpu;
 mod module;
 mod options;
 mod path;
 mod processor;
 mod session;
 
-use awaited::{files, gpu};
+use awaited::files;
 
 pub use device::{Device, DeviceError, DeviceInfo};
 pub use element::Element;

@@ -118,7 +118,7 @@ impl Module {
     /// Compiles the pipelines now, on any thread, so that a session need not.
     pub fn prepare(&self, processor: &Processor) -> Result<()> {
         let Some(device) = processor.device() else { return Ok(()) };
-        gpu::prepare(device, &self.shaders_for(Some(device))?).map_err(device_error)
+        gpu::prepare(device, &self.shaders_for(Some(device))?, !self.is_export()).map_err(device_error)
     }
 
     /// The WGSL for this device, or portable WGSL for the interpreter.

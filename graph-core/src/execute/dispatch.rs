@@ -2,22 +2,12 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use super::Executor;
 use super::failure::Stop;
 use super::lifetimes::StepLife;
 use crate::backend::{self, Backend, BackendError, Binding};
 use crate::plan::{Access, Argument, Dispatch, Home, Plan, Step};
-
-/// What the dispatches of one launch, or of several with the same origins, cost in a frame.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
-    pub time: Duration,
-    pub dispatches: u64,
-    /// The sizes of the arrays and textures, counted twice where they are both read and written.
-    pub bytes: u64,
-}
 
 impl<B: Backend> Executor<B> {
     pub(super) fn dispatch(
@@ -54,9 +44,9 @@ impl<B: Backend> Executor<B> {
             return Ok(());
         }
         step.results.iter().try_for_each(|result| self.make_exclusive(*result))?;
-        let started = self.timings.is_some().then(|| self.backend.finish().map(|()| Instant::now())).transpose()?;
+        let started = self.start_lap()?;
         self.launch(plan, dispatch, step, ranges, &first_handles)?;
-        started.map_or(Ok(()), |started| Ok(self.record_timing(plan, dispatch, step, started)?))
+        Ok(self.end_lap(plan, dispatch, step, started)?)
     }
 
     fn make_exclusive(&mut self, slot: usize) -> Result<(), BackendError> {
@@ -93,30 +83,5 @@ impl<B: Backend> Executor<B> {
             bindings: &bindings,
             origin: step.origin,
         })
-    }
-
-    fn record_timing(
-        &mut self,
-        plan: &Plan,
-        dispatch: &Dispatch,
-        step: &Step,
-        started: Instant,
-    ) -> Result<(), BackendError> {
-        self.backend.finish()?;
-        let time = started.elapsed();
-        let bytes = |argument: &Argument| {
-            let ty = &plan.slots[argument.slot].ty;
-            let elements: u64 =
-                self.store.shapes[argument.slot][..ty.axes().into()].iter().map(|extent| u64::from(*extent)).product();
-            let size = ty.element().filter(|_| ty.axes() > 0).map_or(0, |element| element.size());
-            elements * u64::from(size) * if argument.access == Access::ReadWrite { 2 } else { 1 }
-        };
-        if let Some(timings) = &mut self.timings {
-            let total = timings.entry(step.origin..step.origin + dispatch.stages).or_default();
-            total.time += time;
-            total.dispatches += 1;
-            total.bytes += dispatch.arguments.iter().map(bytes).sum::<u64>();
-        }
-        Ok(())
     }
 }

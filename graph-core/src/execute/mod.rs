@@ -11,21 +11,20 @@ mod handles;
 mod lifetimes;
 mod steps;
 mod store;
+mod timing;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use indexmap::IndexMap;
-
-pub use dispatch::Timing;
 pub use failure::{Failure, too_large};
+pub use timing::{Timing, Timings};
 
 use self::agenda::{Agenda, Dependencies, EACH_FRAME, EVERYTHING, Sources};
 use self::failure::Stop;
 use self::handles::Handles;
 use self::store::Store;
+use self::timing::Stopwatch;
 use crate::backend::{Backend, BackendError};
 use crate::ir::FrameMember;
 use crate::plan::{Op, Plan};
@@ -59,15 +58,11 @@ impl<M> Clone for Held<M> {
 /// A value for each of [`FrameMember::ALL`].
 pub type FrameValues = [Plain; FrameMember::ALL.len()];
 
-/// The cost of the dispatches for each range of the plan's origins.
-pub type Timings = IndexMap<Range<u32>, Timing>;
-
 pub struct Executor<B: Backend> {
     pub backend: B,
     /// Stops the running frame, or else the next, when set.
     pub cancelled: Arc<AtomicBool>,
-    /// While this is `Some`, each dispatch is waited for and its cost added.
-    timings: Option<Timings>,
+    stopwatch: Option<Stopwatch>,
     plan: Arc<Plan>,
     settings: Settings,
     dependencies: Dependencies,
@@ -93,7 +88,7 @@ impl<B: Backend> Executor<B> {
         Self {
             backend,
             cancelled,
-            timings: None,
+            stopwatch: None,
             settings,
             dependencies: Dependencies::new(&plan, settings.reuse),
             usual: None,
@@ -164,15 +159,6 @@ impl<B: Backend> Executor<B> {
         self.set_input(leaf, Some(Held::Device(memory.clone())));
         self.lent.retain(|earlier| Arc::strong_count(earlier) > 1);
         self.lent.push(memory);
-    }
-
-    /// Makes the next frame run all its steps, and time each dispatch.
-    pub fn start_timing(&mut self) {
-        (self.timings, self.changed) = (Some(Timings::new()), EVERYTHING);
-    }
-
-    pub fn take_timings(&mut self) -> Timings {
-        self.timings.take().unwrap_or_default()
     }
 
     /// The leaves that the next frame needs and that have no value.

@@ -36,8 +36,9 @@ impl Engine {
                 Self::Interpreter(Executor::new(backend, plan, settings, cancelled).into())
             }
             Processor::Gpu(device) => {
-                let mut backend = Gpu::new(device).cancelled_by(Clone::clone(&cancelled));
-                backend.load(&module.shaders_for(Some(device))?, &plan.item_types).map_err(device_error)?;
+                let mut backend = Gpu::new(device, Clone::clone(&cancelled)).map_err(device_error)?;
+                let shaders = module.shaders_for(Some(device))?;
+                backend.load(&shaders, &plan.item_types, !module.is_export()).map_err(device_error)?;
                 Self::Gpu(Executor::new(backend, plan, settings, cancelled).into(), device.clone())
             }
         })
@@ -55,7 +56,9 @@ impl Engine {
             }
             Self::Gpu(executor, device) => {
                 let shaders = module.shaders_for(Some(device))?;
-                replace(executor, module, kept, |backend| backend.load(&shaders, &module.0.plan.item_types))
+                replace(executor, module, kept, |backend| {
+                    backend.load(&shaders, &module.0.plan.item_types, !module.is_export())
+                })
             }
         }
     }

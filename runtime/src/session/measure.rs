@@ -15,7 +15,7 @@ use crate::Result;
 #[non_exhaustive]
 pub struct NodeTime {
     pub nodes: Vec<Origin>,
-    /// Each dispatch is waited for, so this includes a round trip to the device for each.
+    /// By the device's clock. If it has none, this includes a round trip for each dispatch.
     pub time: Duration,
     pub dispatches: u64,
     /// The sizes of the arrays and textures used, counted twice where they are both read and written.
@@ -33,12 +33,12 @@ impl NodeTime {
 impl Session {
     /// Runs the next frame with nothing kept from the last but the states, and times each dispatch.
     pub fn profile(&mut self) -> Result<Vec<NodeTime>> {
-        with_executor!(&mut self.engine, |executor| executor.start_timing());
+        with_executor!(&mut self.engine, |executor| executor.start_timing())?;
         let ran = self.run();
         let timings = with_executor!(&mut self.engine, |executor| executor.take_timings());
         ran?;
         let mut times: indexmap::IndexMap<_, NodeTime> = Default::default();
-        for (origins, timing) in timings {
+        for (origins, timing) in timings? {
             let nodes = self.module.0.plan.nodes(origins);
             let empty = NodeTime { nodes: nodes.clone(), time: Duration::ZERO, dispatches: 0, bytes: 0 };
             let total = times.entry(nodes).or_insert(empty);

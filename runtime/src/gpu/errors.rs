@@ -1,0 +1,46 @@
+//! Turns what wgpu reports out of band, or by panicking, into results.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use weft_graph::backend::{BackendError, Result};
+use wgpu::ErrorFilter;
+
+use crate::Device;
+
+/// wgpu lets no other thread submit during a wait, so each is short.
+const WAIT: Duration = Duration::from_millis(2);
+
+pub(super) fn lost(device: &Device) -> BackendError {
+    let reason = device.loss().filter(|reason| !reason.is_empty()).map(|reason| format!(" ({reason})"));
+    BackendError::Device(format!("the device was lost{}", reason.unwrap_or_default()))
+}
+
+/// Makes wgpu calls, and fails if any of them did. `doing` completes "the device failed to".
+pub(super) fn guarded<T>(device: &Device, doing: impl std::fmt::Display, calls: impl FnOnce() -> T) -> Result<T> {
+    let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
+        .map(|filter| device.wgpu().push_error_scope(filter));
+    let made = calls();
+    let first = scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
+    match first {
+        _ if device.loss().is_some() => Err(lost(device)),
+        Some(wgpu::Error::OutOfMemory { .. }) => {
+            Err(BackendError::Device(format!("the device is out of memory, so it failed to {doing}")))
+        }
+        Some(error) => {
+            Err(BackendError::Device(format!("the device failed to {doing}: {}", error.to_string().trim_end())))
+        }
+        None => Ok(made),
+    }
+}
+
+/// Waits a moment for a submission, and says whether it is done.
+pub(super) fn poll(device: &Device, submission: &wgpu::SubmissionIndex) -> Result<bool> {
+    let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(WAIT) };
+    // A panic is how wgpu says that the device was lost during the wait.
+    match catch_unwind(AssertUnwindSafe(|| device.wgpu().poll(wait))) {
+        Ok(Ok(_)) if device.loss().is_none() => Ok(true),
+        Ok(Err(wgpu::PollError::Timeout)) => Ok(false),
+        _ => Err(lost(device)),
+    }
+}

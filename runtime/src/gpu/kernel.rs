@@ -1,0 +1,141 @@
+//! Launches one shader as its reflection says.
+
+use std::sync::Arc;
+
+use weft_codegen::{Content, Launch, Reflection, Source};
+use weft_graph::backend::{BackendError, Binding, Dispatch, Result};
+
+use super::arena::Arena;
+use super::commands::Command;
+use super::heaps::Tags;
+use super::memory::Memory;
+use super::pipelines::Pipeline;
+use super::pool::Slab;
+use super::stream::{Bound, Stream};
+
+pub(super) struct Kernel {
+    pub reflection: Reflection,
+    pipeline: Arc<Pipeline>,
+    /// One for each of the reflection's buffers, used if that is an arena.
+    arenas: Vec<Arena>,
+    arguments: Vec<u8>,
+}
+
+/// What all kernels share.
+pub(super) struct Surroundings<'a> {
+    pub tags: &'a mut Tags,
+    pub reports: &'a Slab,
+    pub heap: Option<&'a Slab>,
+    pub timed: Option<(wgpu::QuerySet, u32)>,
+}
+
+/// Only an export that has been edited can cause this.
+pub(super) fn misfit() -> BackendError {
+    BackendError::Device("a shader's reflection does not fit the step that launches it".to_owned())
+}
+
+fn memory<'a>(dispatch: &Dispatch<'a, Memory>, parameter: usize) -> Option<&'a Memory> {
+    match dispatch.bindings.get(parameter)? {
+        Binding::Device(memory) | Binding::Published(memory, _) => Some(memory),
+        Binding::Host(_) => None,
+    }
+}
+
+fn memories<'a>(dispatch: &Dispatch<'a, Memory>, parameters: &[usize]) -> Result<Vec<&'a Memory>> {
+    parameters.iter().map(|parameter| memory(dispatch, *parameter).ok_or_else(misfit)).collect()
+}
+
+impl Kernel {
+    pub fn new(reflection: &Reflection, pipeline: Arc<Pipeline>, most_argument_bytes: u32) -> Result<Self> {
+        if reflection.argument_bytes > most_argument_bytes {
+            return Err(misfit());
+        }
+        let arenas = reflection.buffers.iter().map(|_| Arena::default()).collect();
+        let arguments = vec![0; reflection.argument_bytes.max(16) as usize];
+        Ok(Self { reflection: reflection.clone(), pipeline, arenas, arguments })
+    }
+
+    pub fn launch(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>, around: Surroundings) -> Result<()> {
+        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
+            if let Content::Arena(parameters) = &buffer.content {
+                arena.fill(stream, &memories(dispatch, parameters)?)?;
+            }
+        }
+        let grid = self.reflection.grid.launch(dispatch.ranges);
+        self.write_arguments(dispatch, &grid, around.tags).ok_or_else(misfit)?;
+        let buffers = self.buffers(dispatch, around.reports).ok_or_else(misfit)?;
+        let bound = Bound { arguments: &self.arguments, buffers: &buffers, heap: around.heap };
+        let mut launch = stream.prepare(&self.pipeline, &bound, grid.groups)?;
+        launch.timed = around.timed;
+        for buffer in self.reflection.buffers.iter().filter(|buffer| buffer.writable) {
+            if let Content::Parameter(parameter) = buffer.content {
+                memory(dispatch, parameter).into_iter().for_each(Memory::mark_written);
+            }
+        }
+        stream.statistics.dispatches += self.pipeline.stages.len() as u64;
+        stream.push(Command::Launch(launch)).inspect_err(|_| self.arenas.fill_with(Arena::default))?;
+        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
+            if let (Content::Arena(parameters), true) = (&buffer.content, buffer.writable) {
+                arena.empty(stream, &memories(dispatch, parameters)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn buffers<'a>(&'a self, dispatch: &Dispatch<'a, Memory>, reports: &'a Slab) -> Option<Vec<&'a Slab>> {
+        let slab = |(buffer, arena): (&weft_codegen::Buffer, &'a Arena)| match buffer.content {
+            Content::Parameter(parameter) => Some(&*memory(dispatch, parameter)?.block),
+            Content::Arena(_) => arena.block.as_deref(),
+            Content::Reports => Some(reports),
+        };
+        self.reflection.buffers.iter().zip(&self.arenas).map(slab).collect()
+    }
+
+    fn write_arguments(&mut self, dispatch: &Dispatch<Memory>, grid: &Launch, tags: &mut Tags) -> Option<()> {
+        for argument in &self.reflection.arguments {
+            let word;
+            let bytes = match &argument.source {
+                Source::Plain(parameter) => match dispatch.bindings.get(*parameter)? {
+                    Binding::Host(bytes) => *bytes,
+                    _ => return None,
+                },
+                source => {
+                    word = self.word(source, dispatch, grid, tags)?.to_le_bytes();
+                    &word
+                }
+            };
+            self.arguments.get_mut(argument.offset as usize..)?.get_mut(..bytes.len())?.copy_from_slice(bytes);
+        }
+        Some(())
+    }
+
+    fn word(&self, source: &Source, dispatch: &Dispatch<Memory>, grid: &Launch, tags: &mut Tags) -> Option<u32> {
+        let range = |axis: &u8| dispatch.ranges.get(usize::from(*axis));
+        Some(match source {
+            Source::Plain(_) => return None,
+            Source::Extent(parameter, axis) => *memory(dispatch, *parameter)?.form.shape().get(usize::from(*axis))?,
+            Source::Unorm(parameter) => memory(dispatch, *parameter)?.form.unorm.into(),
+            Source::Start(parameter) => self.start(*parameter)?,
+            Source::FirstHandle(parameter) => match dispatch.bindings.get(*parameter)? {
+                Binding::Published(_, handle) => *handle,
+                _ => return None,
+            },
+            Source::Tag(ty) => tags.of(ty),
+            Source::First(axis) => range(axis)?.start as u32,
+            Source::Count(axis) => range(axis)?.len() as u32,
+            Source::WidthLog2 => grid.width_log2,
+            Source::Tiles(axis) => *grid.tiles.get(usize::from(*axis))?,
+            Source::Step(axis) => *grid.steps.get(usize::from(*axis))?,
+            Source::Shader => dispatch.entry as u32,
+            Source::Origin => dispatch.origin,
+            Source::Two => 2,
+        })
+    }
+
+    fn start(&self, parameter: usize) -> Option<u32> {
+        self.reflection.buffers.iter().zip(&self.arenas).find_map(|(buffer, arena)| match &buffer.content {
+            Content::Arena(members) => Some(arena.start(members.iter().position(|member| *member == parameter)?)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,165 @@
+//! Records work and submits it in batches, so that the device starts while the host goes on.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use weft_graph::backend::{BackendError, Result, Statistics};
+
+use super::arguments::Arguments;
+use super::commands::{Command, Launch, encode};
+use super::errors::{guarded, poll};
+use super::groups::Groups;
+use super::pipelines::Pipeline;
+use super::pool::{Block, Pool, Slab};
+use super::transfer::Transfers;
+use crate::Device;
+
+/// Commands in the first batch for an idle device. Each later one has twice as many, up to the last.
+const FIRST_BATCH: usize = 24;
+const LARGEST_BATCH: usize = 192;
+/// The host waits rather than run further ahead, so a long loop takes bounded memory and can be cancelled.
+const BATCHES_IN_FLIGHT: usize = 32;
+
+pub(super) struct Stream {
+    pub device: Device,
+    pub pool: Pool,
+    pub cancelled: Arc<AtomicBool>,
+    pub statistics: Statistics,
+    pub arguments: Arguments,
+    pub transfers: Transfers,
+    groups: Groups,
+    commands: Vec<Command>,
+    batch: usize,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+    /// After a batch has failed, no memory can be relied on to hold what it should.
+    failure: Option<BackendError>,
+}
+
+/// What a launch binds.
+pub(super) struct Bound<'a> {
+    pub arguments: &'a [u8],
+    pub buffers: &'a [&'a Slab],
+    pub heap: Option<&'a Slab>,
+}
+
+impl Stream {
+    pub fn new(device: &Device) -> Result<Self> {
+        let pool = Pool::new(device);
+        Ok(Self {
+            device: device.clone(),
+            arguments: Arguments::new(device.wgpu(), &pool)?,
+            pool,
+            cancelled: Arc::default(),
+            statistics: Statistics::default(),
+            transfers: Transfers::default(),
+            groups: Groups::default(),
+            commands: Vec::new(),
+            batch: FIRST_BATCH,
+            in_flight: VecDeque::new(),
+            failure: None,
+        })
+    }
+
+    /// A buffer of at least this size, with any content.
+    pub fn block(&mut self, bytes: u64) -> Result<Block> {
+        if let Some(block) = self.pool.reuse(bytes)? {
+            return Ok(block);
+        }
+        self.pool.trim_excess();
+        self.pool.create(bytes).or_else(|_| {
+            self.pool.trim_all();
+            self.groups.forget(self.pool.take_retired());
+            self.wait()?;
+            self.pool.create(bytes)
+        })
+    }
+
+    /// Makes sure that so many bytes can be placed among the arguments.
+    pub fn make_room(&mut self, bytes: usize) -> Result<()> {
+        if !self.arguments.has_room(bytes) {
+            self.flush()?;
+            self.arguments.restart();
+        }
+        Ok(())
+    }
+
+    pub fn prepare(&mut self, pipeline: &Arc<Pipeline>, bound: &Bound, groups: [u32; 3]) -> Result<Launch> {
+        self.make_room(bound.arguments.len())?;
+        let arguments = self.arguments.place(bound.arguments);
+        let uniform = Some((&*self.arguments.block, bound.arguments.len() as u64));
+        let bindings = self.groups.get(&self.device, &pipeline.groups[0].1, uniform, bound.buffers)?;
+        let heap = pipeline.groups.get(1).zip(bound.heap);
+        let heap = heap.map(|((_, layout), heap)| self.groups.get(&self.device, layout, None, &[heap])).transpose()?;
+        Ok(Launch { pipeline: pipeline.clone(), bindings, arguments, heap, groups, timed: None })
+    }
+
+    pub fn push(&mut self, command: Command) -> Result<()> {
+        self.commands.push(command);
+        if self.commands.len() < self.batch {
+            return Ok(());
+        }
+        self.batch = (2 * self.batch).min(LARGEST_BATCH);
+        self.flush()
+    }
+
+    pub fn is_in_pass(&self) -> bool {
+        matches!(self.commands.last(), Some(Command::Launch(_)))
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.commands.is_empty() && self.in_flight.is_empty() && self.failure.is_none()
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        if self.commands.is_empty() { self.failure.clone().map_or(Ok(()), Err) } else { self.submit(|_| ()) }
+    }
+
+    /// Submits what has been recorded, after whatever `write` puts on the queue.
+    pub fn submit(&mut self, write: impl FnOnce(&wgpu::Queue)) -> Result<()> {
+        let (device, queue) = (&self.device, self.device.queue());
+        let submitted = self.failure.clone().map_or(Ok(()), Err).and_then(|()| {
+            guarded(device, "run the graph", || {
+                write(queue);
+                self.arguments.send(queue);
+                queue.submit([encode(device.wgpu(), &self.commands)])
+            })
+        });
+        self.commands.clear();
+        self.groups.forget(self.pool.take_retired());
+        self.in_flight.push_back(submitted.inspect_err(|error| self.failure = Some(error.clone()))?);
+        if self.in_flight.len() >= 2 * BATCHES_IN_FLIGHT {
+            self.wait_for(BATCHES_IN_FLIGHT)?;
+        }
+        Ok(())
+    }
+
+    /// Waits until the device has done all that has been recorded.
+    pub fn wait(&mut self) -> Result<()> {
+        self.flush()?;
+        self.batch = FIRST_BATCH;
+        self.wait_for(self.in_flight.len())
+    }
+
+    /// Waits for so many of the oldest batches.
+    fn wait_for(&mut self, batches: usize) -> Result<()> {
+        let Some(last) = batches.checked_sub(1) else { return Ok(()) };
+        while !poll(&self.device, &self.in_flight[last])? {
+            if self.cancelled.load(Ordering::Relaxed) {
+                return Err(BackendError::Device("the run was cancelled".to_owned()));
+            }
+        }
+        self.in_flight.drain(..batches);
+        Ok(())
+    }
+
+    pub fn end_frame(&mut self) -> Result<()> {
+        self.pool.end_frame();
+        self.flush()
+    }
+
+    /// For when other shaders are about to run.
+    pub fn forget_groups(&mut self) {
+        self.groups.clear();
+    }
+}

@@ -1,0 +1,200 @@
+//! Moves bytes to the device, within it and back. Offsets and lengths are multiples of 16.
+
+use std::ops::Range;
+use std::sync::{Arc, mpsc};
+
+use weft_graph::backend::Result;
+
+use super::commands::Command;
+use super::errors::{guarded, lost};
+use super::memory::ALIGNMENT;
+use super::pipelines::{self, Pipeline, Recipe, Signature};
+use super::pool::Slab;
+use super::stream::{Bound, Stream};
+
+/// Up to this size, a shader moves bytes in less time than it takes to end a pass and begin another.
+const IN_PASS_BYTES: u64 = 4 << 20;
+/// Up to this size, an upload travels with the arguments and needs no submission of its own.
+const INLINE_BYTES: usize = 4096;
+/// Larger values cross in pieces, so that they take little more host memory than themselves.
+const PIECE_BYTES: usize = 16 << 20;
+const WORKGROUP_SIZE: u32 = 256;
+/// The most threads of one launch.
+const THREADS: u64 = 1 << 23;
+
+#[derive(Clone, Copy)]
+enum Mover {
+    Clear,
+    Copy,
+    Widen,
+}
+
+#[derive(Default)]
+pub(super) struct Transfers {
+    movers: [Option<Arc<Pipeline>>; 3],
+    /// What the host maps to read.
+    staging: Option<wgpu::Buffer>,
+}
+
+/// A buffer, and an offset into it.
+pub(super) type Place<'a> = (&'a Slab, u64);
+
+impl Stream {
+    pub fn clear(&mut self, (slab, start): Place, bytes: u64) -> Result<()> {
+        match bytes {
+            0 => Ok(()),
+            ..=IN_PASS_BYTES if self.is_in_pass() => self.launch_mover(Mover::Clear, None, (slab, start), bytes),
+            _ => self.push(Command::Clear { buffer: slab.buffer.clone(), range: start..start + bytes }),
+        }
+    }
+
+    /// Between two buffers.
+    pub fn copy(&mut self, from: Place, to: Place, bytes: u64) -> Result<()> {
+        self.statistics.copied_bytes += bytes;
+        self.move_bytes(from, to, bytes)
+    }
+
+    fn move_bytes(&mut self, from: Place, to: Place, bytes: u64) -> Result<()> {
+        match bytes {
+            0 => Ok(()),
+            ..=IN_PASS_BYTES if self.is_in_pass() => self.launch_mover(Mover::Copy, Some(from), to, bytes),
+            _ => self.push(copy(from, &to.0.buffer, to.1..to.1 + bytes)),
+        }
+    }
+
+    /// Turns texels of four bytes into so many bytes of texels of four floats.
+    pub fn widen(&mut self, from: Place, to: Place, bytes: u64) -> Result<()> {
+        self.statistics.copied_bytes += bytes;
+        let most = THREADS * ALIGNMENT;
+        (0..bytes).step_by(most as usize).try_for_each(|done| {
+            let from = Some((from.0, from.1 + done / 4));
+            self.launch_mover(Mover::Widen, from, (to.0, to.1 + done), most.min(bytes - done))
+        })
+    }
+
+    fn launch_mover(&mut self, mover: Mover, from: Option<Place>, to: Place, bytes: u64) -> Result<()> {
+        let pipeline = self.mover(mover)?;
+        let span = [to.1, from.map_or(0, |from| from.1), bytes, 0].map(|bytes| (bytes / ALIGNMENT) as u32);
+        let buffers = [to.0, from.unwrap_or(to).0];
+        let buffers = &buffers[..1 + usize::from(from.is_some())];
+        let bound = Bound { arguments: bytemuck::cast_slice(&span), buffers, heap: None };
+        let launch = self.prepare(&pipeline, &bound, [span[2].div_ceil(WORKGROUP_SIZE), 1, 1])?;
+        self.push(Command::Launch(launch))
+    }
+
+    fn mover(&mut self, mover: Mover) -> Result<Arc<Pipeline>> {
+        if let Some(known) = &self.transfers.movers[mover as usize] {
+            return Ok(known.clone());
+        }
+        let (name, buffers) = match mover {
+            Mover::Clear => ("clear", vec![(1, true)]),
+            Mover::Copy => ("copy", vec![(1, true), (2, false)]),
+            Mover::Widen => ("widen", vec![(1, true), (2, false)]),
+        };
+        let groups = vec![(0, Signature { arguments: true, buffers })];
+        let wgsl = include_str!("transfer.wgsl").to_owned();
+        let recipe = Recipe { wgsl, entry_points: vec![name], groups, trusted: true };
+        let (pipeline, _) = pipelines::compile(&self.device, name, recipe)?;
+        Ok(self.transfers.movers[mover as usize].insert(pipeline).clone())
+    }
+
+    /// Uploads the parts one after another, each padded with zeros.
+    pub fn write<'a>(&mut self, (slab, mut start): Place, parts: impl IntoIterator<Item = &'a [u8]>) -> Result<()> {
+        let mut piece = Vec::new();
+        for part in parts.into_iter().flat_map(|part| part.chunks(PIECE_BYTES)) {
+            piece.extend_from_slice(part);
+            piece.resize(piece.len().next_multiple_of(ALIGNMENT as usize), 0);
+            if piece.len() >= PIECE_BYTES {
+                self.write_piece((slab, start), &piece)?;
+                self.wait()?;
+                start += piece.len() as u64;
+                piece.clear();
+            }
+        }
+        self.write_piece((slab, start), &piece)
+    }
+
+    fn write_piece(&mut self, to: Place, bytes: &[u8]) -> Result<()> {
+        self.statistics.uploaded_bytes += bytes.len() as u64;
+        if bytes.len() > INLINE_BYTES {
+            // The queue writes before it runs a batch, and what is recorded may still use this buffer.
+            self.flush()?;
+            return self.submit(|queue| queue.write_buffer(&to.0.buffer, to.1, bytes));
+        }
+        // The room is for the copy's own arguments too, and for what `prepare` asks beyond those.
+        self.make_room(2 * INLINE_BYTES)?;
+        let (offset, arguments) = (self.arguments.place(bytes), self.arguments.block.clone());
+        self.move_bytes((&arguments, offset.into()), to, bytes.len() as u64)
+    }
+
+    /// Waits for all work, and returns so many bytes from each place. Small ones share a round trip.
+    pub fn read(&mut self, wanted: &[(Place, u64)]) -> Result<Vec<Vec<u8>>> {
+        let staging = self.staging(wanted.iter().map(|(_, bytes)| bytes).sum())?;
+        let mut results: Vec<_> = wanted.iter().map(|(_, bytes)| Vec::with_capacity(*bytes as usize)).collect();
+        let (mut pieces, mut filled) = (Vec::new(), 0);
+        for (position, &((slab, start), bytes)) in wanted.iter().enumerate() {
+            let mut done = 0;
+            while done < bytes {
+                let range = filled..staging.size().min(filled + bytes - done);
+                self.push(copy((slab, start + done), &staging, range.clone()))?;
+                (done, filled) = (done + range.end - range.start, range.end);
+                pieces.push((position, range));
+                if filled == staging.size() {
+                    self.collect(&staging, std::mem::take(&mut pieces), &mut results)?;
+                    filled = 0;
+                }
+            }
+        }
+        self.collect(&staging, pieces, &mut results)?;
+        self.transfers.staging = Some(staging);
+        Ok(results)
+    }
+
+    /// Takes the buffer, since a read that fails may leave it mapped.
+    fn staging(&mut self, bytes: u64) -> Result<wgpu::Buffer> {
+        let size = bytes.clamp(INLINE_BYTES as u64, PIECE_BYTES as u64).next_power_of_two();
+        if let Some(buffer) = self.transfers.staging.take().filter(|buffer| buffer.size() >= size) {
+            return Ok(buffer);
+        }
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let descriptor = wgpu::BufferDescriptor { label: Some("weft"), size, usage, mapped_at_creation: false };
+        guarded(&self.device, "read results back", || self.device.wgpu().create_buffer(&descriptor))
+    }
+
+    /// Appends ranges of the staging buffer to the results at their positions.
+    fn collect(
+        &mut self,
+        staging: &wgpu::Buffer,
+        pieces: Vec<(usize, Range<u64>)>,
+        results: &mut [Vec<u8>],
+    ) -> Result<()> {
+        let Some(end) = pieces.last().map(|(_, range)| range.end) else { return self.wait() };
+        self.flush()?;
+        let (sender, receiver) = mpsc::channel();
+        let map = || staging.map_async(wgpu::MapMode::Read, ..end, move |outcome| _ = sender.send(outcome));
+        guarded(&self.device, "read results back", map)?;
+        self.wait()?;
+        self.await_mapping(&receiver)?;
+        let mapped = staging.get_mapped_range(..end);
+        for (position, range) in pieces {
+            results[position].extend_from_slice(&mapped[range.start as usize..range.end as usize]);
+        }
+        drop(mapped);
+        guarded(&self.device, "read results back", || staging.unmap())
+    }
+
+    /// The work is done, but a mapping that was asked for late, or that another thread has taken up, may not be.
+    fn await_mapping<E>(&mut self, receiver: &mpsc::Receiver<std::result::Result<(), E>>) -> Result<()> {
+        loop {
+            match receiver.try_recv() {
+                Ok(Ok(())) => return Ok(()),
+                Err(mpsc::TryRecvError::Empty) => self.submit(|_| ()).and_then(|()| self.wait())?,
+                _ => return Err(lost(&self.device)),
+            }
+        }
+    }
+}
+
+fn copy((from, start): Place, to: &wgpu::Buffer, range: Range<u64>) -> Command {
+    Command::Copy { from: from.buffer.clone(), start, to: to.clone(), range }
+}
