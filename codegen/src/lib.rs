@@ -1,11 +1,19 @@
 //! Turns weft's IR into WGSL that a person can read, with the reflection that it takes to run it.
 
+mod arguments;
+mod entry;
+mod function;
 mod grid;
 pub mod layout;
+mod memory;
+mod module;
 mod reflection;
+mod reports;
 mod shader;
 mod spirv;
+mod survey;
 mod target;
+mod wgsl;
 
 pub use grid::{Grid, Launch};
 pub use reflection::{Argument, Buffer, Content, Loops, Reflection, Source};

@@ -1,7 +1,15 @@
+use weft_graph::analysis::Uses;
 use weft_graph::backend::Entry;
-use weft_graph::ir::Verified;
+use weft_graph::ir::{Program, Verified};
+use weft_graph::passes::without_recursion;
 use weft_graph::{Diagnostic, Diagnostics};
 
+use crate::entry::{self, Tiling};
+use crate::memory::Memories;
+use crate::module::Module;
+use crate::reports::Reports;
+use crate::survey::Survey;
+use crate::wgsl::{Code, Declarations, identifier, line};
 use crate::{Reflection, Target};
 
 /// One task as WGSL. Its entry point is `main`, and one that reduces also has `finish`.
@@ -21,7 +29,88 @@ impl Shader {
     }
 }
 
-/// A shader for each entry. It fails if one needs something that the target lacks.
-pub fn emit(_program: &Verified, entries: &[Entry], _target: &Target) -> Result<Vec<Shader>, Diagnostics> {
-    if entries.is_empty() { Ok(Vec::new()) } else { Err(Diagnostic::new("this build cannot write shaders").into()) }
+/// A shader for each entry. It fails if any needs something that the target lacks.
+pub fn emit(program: &Verified, entries: &[Entry], target: &Target) -> Result<Vec<Shader>, Diagnostics> {
+    let (program, mut uses) = (without_recursion(program)?, Uses::default());
+    let (mut shaders, mut refusals) = (Vec::new(), Vec::<Diagnostic>::new());
+    for entry in entries {
+        match shader(&program, entry, target, &mut uses) {
+            Ok(shader) => shaders.push(shader),
+            Err(refusal) if refusals.iter().any(|earlier| earlier.message == refusal.message) => {}
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
+    if refusals.is_empty() { Ok(shaders) } else { Err(Diagnostics(refusals)) }
+}
+
+fn shader(program: &Program, entry: &Entry, target: &Target, uses: &mut Uses) -> Result<Shader, Diagnostic> {
+    let survey = Survey::new(program, &program.tasks[entry.task], uses, target);
+    let (tiling, mut declarations) = (Tiling::choose(&survey, target), Declarations::default());
+    let mut module = Module {
+        program,
+        target,
+        memories: Memories::place(&survey, &entry.on_host, &tiling.quads(), target, &mut declarations.names),
+        declarations,
+        arguments: Default::default(),
+        reports: Reports::new(survey.is_staged, survey.first_loop.filter(|_| target.cuts_loops)),
+        needs: Default::default(),
+        refusal: None,
+    };
+    let (functions, grid) = entry::write(&mut module, &survey, &tiling);
+    check_limits(&mut module, &survey, tiling.threads);
+    if let Some(refusal) = module.refusal.take() {
+        return Err(refusal);
+    }
+    let mut reflection = Reflection {
+        group: u32::from(target.heap_group == 0),
+        heap_group: survey.follows_handles.then_some(target.heap_group),
+        argument_bytes: module.arguments.bytes(),
+        grid,
+        sites: module.sites(),
+        loops: survey.loops,
+        ..Reflection::default()
+    };
+    let head = head(&mut module, &mut reflection);
+    let wgsl = [head].into_iter().chain(functions).chain(module.declarations.helpers()).collect::<Vec<_>>().join("\n");
+    reflection.arguments = module.arguments.reflect();
+    Ok(Shader { name: identifier(&survey.task.function.name), wgsl, reflection })
+}
+
+fn check_limits(module: &mut Module, survey: &Survey, lanes: u32) {
+    let (target, function) = (module.target, &survey.task.function);
+    let limits = [
+        (lanes, target.workgroup_lanes, "lanes in a workgroup"),
+        (module.memories.shared_bytes(), target.workgroup_bytes, "bytes of shared variables"),
+        (module.arguments.bytes(), target.uniform_bytes, "bytes for its plain parameters and shapes"),
+    ];
+    for (needed, limit, what) in limits.into_iter().filter(|(needed, limit, _)| needed > limit) {
+        let text = format!("`{}` needs {needed} {what}, and this device's limit is {limit}", function.name);
+        module.refuse(Diagnostic::new(text), function.span);
+    }
+}
+
+/// All that comes before the functions.
+fn head(module: &mut Module, reflection: &mut Reflection) -> String {
+    let mut code = Code::default();
+    if module.needs.f16 {
+        code.line("enable f16;\n");
+    }
+    module.arguments.declare(reflection.group, &mut code);
+    let reports = module.reports.has_buffer.then(|| module.reports_view());
+    reflection.buffers = module.memories.declare(reflection.group, reports, &mut code);
+    if let Some(group) = reflection.heap_group {
+        line!(code, "@group({group}) @binding(0) var<storage, read> global_heap: array<u32>;");
+    }
+    code.line("");
+    module.declare_faults(&mut code);
+    let needs = &module.needs;
+    let optional = [
+        (needs.lane, "var<private> this_lane: i32;"),
+        (needs.subgroup, "var<private> this_subgroup: vec2i; // This lane's position in it, and its size."),
+        (needs.group_faulted, "var<workgroup> group_faulted: u32;"),
+        (needs.items, "struct Item { start: i32, unorm: i32, shape: vec4i } // Of a heap. `start` counts 16 bytes."),
+    ];
+    optional.into_iter().filter(|(needed, _)| *needed).for_each(|(_, declaration)| code.line(declaration));
+    code.append(&module.declarations.globals);
+    code.into_text()
 }

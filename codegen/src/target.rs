@@ -49,4 +49,9 @@ impl Target {
             workgroup_bytes: 16 << 10,
         }
     }
+
+    /// Whether a workgroup of this many lanes is whole subgroups of the device's.
+    pub(crate) fn divides_into_subgroups(&self, lanes: u32) -> bool {
+        self.subgroup_lanes.is_some_and(|most| lanes.is_multiple_of(most))
+    }
 }

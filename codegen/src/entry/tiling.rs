@@ -1,0 +1,110 @@
+//! How many threads a workgroup has, and how many indices each takes.
+
+use weft_graph::ir::{Bound, Op, Parameter, Place, ResourceId, Root, TaskKind, walk};
+use weft_graph::types::WireType;
+
+use crate::survey::Survey;
+use crate::{Loops, Target};
+
+/// The indices that a thread takes, where it takes several.
+pub(super) const SEVERAL: u32 = 4;
+/// A task with more instructions waits for arithmetic rather than for memory.
+const LIGHT_SIZE: usize = 160;
+/// Larger elements make wide loads by themselves.
+const NARROW_BYTES: u32 = 12;
+/// Larger elements would take too many registers.
+const STREAMED_BYTES: u32 = 16;
+
+pub(crate) struct Tiling {
+    pub threads: u32,
+    pub shape: Shape,
+    pub streams: Vec<Stream>,
+    pub is_light: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    One,
+    /// Neighbours along the only axis, which one wide load reads.
+    Quad,
+    /// Neighbours along the first of two axes, which have most of a stencil in common.
+    Rows,
+}
+
+/// An array of which each index touches only its own element. A thread reads its elements before it
+/// starts and writes them when it is done, so that all its loads are under way together.
+pub(crate) struct Stream {
+    pub resource: ResourceId,
+    pub read: bool,
+    pub written: bool,
+}
+
+impl Tiling {
+    pub fn choose(survey: &Survey, target: &Target) -> Self {
+        let is_light = survey.size <= LIGHT_SIZE && survey.loops == Loops::None && !survey.prints;
+        let one = |threads: u32| Self { threads, shape: Shape::One, streams: Vec::new(), is_light };
+        let ranges = match &survey.task.kind {
+            TaskKind::Serial => return one(1),
+            TaskKind::Workgroup { lanes, .. } => return one(*lanes),
+            TaskKind::Parallel(ranges) => ranges,
+        };
+        // Small groups spread little work over more of the device, and wait less for their slowest thread.
+        let threads = 1 << (if is_light { 256 } else { 128 }).min(target.workgroup_lanes).max(1).ilog2();
+        if !is_light || !target.optimise {
+            return one(threads);
+        }
+        let resources = || survey.task.function.resource_parameters();
+        let streams: Vec<_> = resources().filter_map(|id| stream(survey, id)).collect();
+        let is_streamed = |id: &ResourceId| streams.iter().any(|stream| stream.resource == *id);
+        let stores_elsewhere = resources().any(|id| survey.uses[id.index()].stored.is_some() && !is_streamed(&id));
+        let is_narrow = |stream: &Stream| element_bytes(survey, stream.resource) <= NARROW_BYTES;
+        let shape = match ranges[..] {
+            _ if stores_elsewhere || streams.is_empty() => return one(threads),
+            [only] if matches!(only.start, Bound::Constant(start) if start % 4 == 0) && streams.iter().all(is_narrow) => Shape::Quad,
+            [_, _] => Shape::Rows,
+            _ => return one(threads),
+        };
+        Self { threads, shape, streams, is_light }
+    }
+
+    /// The columns and the rows that a thread takes.
+    pub fn each(&self) -> [u32; 2] {
+        match self.shape {
+            Shape::One => [1, 1],
+            Shape::Quad => [SEVERAL, 1],
+            Shape::Rows => [1, SEVERAL],
+        }
+    }
+
+    pub fn quads(&self) -> Vec<ResourceId> {
+        self.streams.iter().filter(|_| self.shape == Shape::Quad).map(|stream| stream.resource).collect()
+    }
+}
+
+fn element_bytes(survey: &Survey, id: ResourceId) -> u32 {
+    survey.task.function.resources[id].ty.element().map_or(0, |element| element.size())
+}
+
+fn stream(survey: &Survey, id: ResourceId) -> Option<Stream> {
+    let (function, used) = (&survey.task.function, &survey.uses[id.index()]);
+    let own = function.parameters.iter().filter_map(|one| if let Parameter::Value(value) = one { Some(*value) } else { None });
+    let own: Vec<_> = own.collect();
+    let is_own = |place: &Place| matches!(&place.root, Root::Element { index, .. } if *index == own);
+    let touches = |op: &Op| !matches!(op, Op::Extent { .. }) && op.resources().contains(&&id);
+    // The first that touches it or ends the thread, and whether that is outside all branches.
+    let (mut first, mut fits) = (None, true);
+    for outermost in &function.body {
+        let mut visit = |op: &Op, is_outermost: bool| {
+            fits &= !touches(op) || op.place().is_some_and(is_own);
+            if touches(op) || matches!(op, Op::Return { .. }) {
+                first.get_or_insert(is_outermost && matches!(op, Op::Store { place, .. } if place.path.is_empty()));
+            }
+        };
+        visit(&outermost.op, true);
+        outermost.op.blocks().for_each(|block| walk(block, &mut |inner| visit(&inner.op, false)));
+    }
+    let is_array = matches!(function.resources[id].ty, WireType::Array { .. });
+    let is_used = used.loaded.is_some() || used.is_written();
+    (fits && is_array && is_used && (1..=STREAMED_BYTES).contains(&element_bytes(survey, id)))
+        .then(|| Stream { resource: id, read: first != Some(true), written: used.is_written() })
+}

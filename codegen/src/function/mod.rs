@@ -1,0 +1,175 @@
+//! IR functions as WGSL functions: one for each set of memories that its resources lie in.
+
+mod control;
+mod locals;
+mod operations;
+mod places;
+mod values;
+
+use indexmap::{IndexMap, IndexSet};
+use weft_graph::Diagnostic;
+use weft_graph::ir::{Function, FunctionId, Op, Parameter, ResourceId};
+use weft_graph::limits::GENERIC_INSTANCES;
+
+use self::locals::Locals;
+use self::values::{Purity, Values};
+use crate::memory::{Origin, Reached};
+use crate::module::Module;
+use crate::survey::Survey;
+use crate::wgsl::{Code, Scope};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    /// `None` for the task's own.
+    function: Option<FunctionId>,
+    origins: Vec<Origin>,
+    /// Whether it runs only where the [`Assumption`]s hold.
+    assuming: bool,
+}
+
+/// What the entry point tests once, so that the checks that it implies can be left out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Assumption {
+    HasElements(ResourceId),
+    /// The thread's index in a range, plus an offset, is inside an axis of a resource.
+    Inside { range: usize, offset: i32, resource: ResourceId, axis: u8 },
+}
+
+pub(crate) struct Functions<'a> {
+    survey: &'a Survey<'a>,
+    instances: IndexMap<Instance, String>,
+    pub texts: Vec<String>,
+    /// The private variables that stand for plain resources, and hold a thread's share of a reduction.
+    pub accumulators: IndexMap<ResourceId, String>,
+    /// The private variables that stand for the thread's own elements, under the assumptions.
+    pub streams: IndexMap<ResourceId, String>,
+    pub assumptions: IndexSet<Assumption>,
+}
+
+impl<'a> Functions<'a> {
+    pub fn new(survey: &'a Survey<'a>) -> Self {
+        let (instances, accumulators, streams, assumptions) = Default::default();
+        Self { survey, instances, texts: Vec::new(), accumulators, streams, assumptions }
+    }
+
+    /// Writes the task's function and all that it calls, and returns its name.
+    pub fn write_task(&mut self, module: &mut Module<'a>, assuming: bool) -> String {
+        let function = &self.survey.task.function;
+        let origins = function.resource_parameters().map(|id| Origin { memory: id.index(), is_item: false }).collect();
+        let name = self.name(module, Instance { function: None, origins, assuming });
+        while let Some((instance, name)) = self.instances.get_index(self.texts.len()).filter(|_| module.refusal.is_none()) {
+            let (instance, name) = (instance.clone(), name.clone());
+            let text = Writer::new(module, self, &instance).write(&name, &instance);
+            self.texts.push(text);
+        }
+        name
+    }
+
+    fn function(&self, module: &Module<'a>, instance: &Instance) -> &'a Function {
+        instance.function.map_or(&self.survey.task.function, |id| &module.program.functions[id])
+    }
+
+    fn name(&mut self, module: &mut Module<'a>, instance: Instance) -> String {
+        let function = self.function(module, &instance);
+        if self.instances.len() == GENERIC_INSTANCES {
+            let text = format!("a kernel may call functions with {GENERIC_INSTANCES} different sets of resources, and this has more");
+            module.refuse(Diagnostic::new(text), function.span);
+        }
+        // The suffix keeps the task apart from the variables of the entry point.
+        let suffix = match (instance.assuming, instance.function) {
+            (true, _) => "_inside",
+            (false, None) => "_task",
+            (false, Some(_)) => "",
+        };
+        let name = || module.declarations.names.global(&format!("{}{suffix}", function.name));
+        self.instances.entry(instance).or_insert_with(name).clone()
+    }
+}
+
+/// Writes one instance of a function.
+struct Writer<'w, 'a> {
+    module: &'w mut Module<'a>,
+    functions: &'w mut Functions<'a>,
+    function: &'a Function,
+    is_task: bool,
+    assuming: bool,
+    code: Code,
+    scope: Scope,
+    values: Values<'a>,
+    locals: Locals,
+    resources: Vec<Option<Reached<'a>>>,
+    /// For each loop and `switch` around the instruction, the flag that a `break` must set to get past it.
+    exits: Vec<Option<String>>,
+}
+
+impl<'w, 'a> Writer<'w, 'a> {
+    fn new(module: &'w mut Module<'a>, functions: &'w mut Functions<'a>, instance: &Instance) -> Self {
+        let function = functions.function(module, instance);
+        Self {
+            module,
+            functions,
+            function,
+            is_task: instance.function.is_none(),
+            assuming: instance.assuming,
+            code: Code::default(),
+            scope: Scope::default(),
+            values: Values::new(function),
+            locals: Locals::new(function),
+            resources: vec![None; function.resources.len()],
+            exits: Vec::new(),
+        }
+    }
+
+    fn fresh(&mut self, name: &str) -> String {
+        self.module.declarations.names.local(&mut self.scope, name)
+    }
+
+    fn reach(&mut self, id: ResourceId, origin: Origin) -> Option<String> {
+        let resource = &self.function.resources[id];
+        let item = origin.is_item.then(|| self.fresh(&resource.name));
+        self.resources[id.index()] = Some(Reached { origin, item: item.clone(), name: &resource.name, ty: &resource.ty });
+        item
+    }
+
+    /// What is not a parameter or an item is the workgroup's memory.
+    fn resource(&self, id: ResourceId) -> Reached<'a> {
+        let resource = &self.function.resources[id];
+        let origin = Origin { memory: id.index(), is_item: false };
+        self.resources[id.index()].clone().unwrap_or(Reached { origin, item: None, name: &resource.name, ty: &resource.ty })
+    }
+
+    fn parameters(&mut self, instance: &Instance) -> Vec<String> {
+        let (function, mut origins) = (self.function, instance.origins.iter());
+        let declare = |parameter: &Parameter| match *parameter {
+            Parameter::Value(id) => {
+                let value = &function.values[id];
+                let name = self.fresh(value.name.as_deref().unwrap_or("argument"));
+                self.values.set(id, name.clone(), Purity::Pure);
+                Some(format!("{name}: {}", self.module.declarations.ty(&value.ty)))
+            }
+            Parameter::Local(id) => {
+                let name = self.fresh(&function.locals[id].name);
+                self.locals.set(id, format!("*{name}"));
+                Some(format!("{name}: ptr<function, {}>", self.module.declarations.ty(&function.locals[id].ty)))
+            }
+            Parameter::Resource(id) => self.reach(id, *origins.next()?).map(|item| format!("{item}: Item")),
+        };
+        function.parameters.iter().filter_map(declare).collect()
+    }
+
+    fn write(mut self, name: &str, instance: &Instance) -> String {
+        let function = self.function;
+        let parameters = self.parameters(instance).join(", ");
+        let result = function.result.as_ref().map(|ty| format!(" -> {}", self.module.declarations.ty(ty)));
+        self.code.open(format_args!("fn {name}({parameters}){}", result.unwrap_or_default()));
+        self.declare_locals();
+        self.block(&function.body);
+        // A thread that has faulted leaves loops that have no other end.
+        let returns = function.body.last().is_some_and(|last| matches!(last.op, Op::Return { .. }));
+        if let Some(ty) = function.result.as_ref().filter(|_| !returns) {
+            self.code.line(format_args!("return {};", self.module.declarations.zero(ty)));
+        }
+        self.code.close();
+        self.code.into_text()
+    }
+}

@@ -1,0 +1,214 @@
+//! One instruction at a time.
+
+use weft_graph::fault::SiteKind;
+use weft_graph::interpret::scalar;
+use weft_graph::ir::{Argument, Builtin, FunctionId, Instruction, Message, Op, Piece, ResourceId, Span, Subgroup, ValueId};
+use weft_graph::types::{Scalar, Type};
+use weft_graph::value::Number;
+
+use super::values::Purity;
+use super::{Instance, Writer};
+use crate::memory::{Lookup, Origin};
+use crate::wgsl::{infix, line, operand};
+
+impl<'a> Writer<'_, 'a> {
+    fn ty(&self, value: ValueId) -> &'a Type {
+        &self.function.values[value].ty
+    }
+
+    pub(super) fn instruction(&mut self, instruction: &'a Instruction) {
+        let (result, span) = (instruction.result, instruction.span);
+        self.values.taken = Purity::Constant;
+        result.inspect(|result| self.module.require(self.ty(*result), span));
+        match (&instruction.op, result) {
+            (Op::Store { place, value }, _) => self.store(place, *value, span),
+            (Op::Update { place, update, value }, _) => self.update(result, place, *update, *value, span),
+            (Op::Call { function, arguments }, _) => self.call(result, *function, arguments),
+            (Op::Item { item, heap, index }, _) => {
+                let (heap, index, wanted) = (self.resource(*heap), self.take(*index), &self.function.resources[*item].ty);
+                let found = self.module.look_up(&heap, &index, wanted, Lookup::Item, span);
+                self.name_item(*item, heap.origin, &found);
+            }
+            (Op::Resolve { item, handle }, _) => {
+                let handle = self.take(*handle);
+                let found = self.module.resolve(&handle, &self.function.resources[*item].ty, span);
+                self.name_item(*item, self.module.memories.global_heap(), &found);
+            }
+            (Op::Print(message), _) => self.message(message, span, |pieces, types| SiteKind::Print { pieces, types }),
+            (Op::Fail(_), _) if !self.module.target.checked => {}
+            (Op::Fail(message), _) => self.message(message, span, |pieces, types| SiteKind::Fail { pieces, types }),
+            (Op::TooDeep { function, limit }, _) => {
+                self.check("false", SiteKind::RecursionDepth { function: function.clone(), limit: *limit }, span);
+            }
+            (Op::Stage(stage), _) => {
+                self.flush(Purity::Faults);
+                line!(self.code, "stage = {stage}u;");
+            }
+            (op, Some(result)) => self.computation(op, result, span),
+            (_, None) => self.control(instruction),
+        }
+    }
+
+    fn computation(&mut self, op: &'a Op, result: ValueId, span: Span) {
+        let ty = self.ty(result);
+        let (text, purity) = match op {
+            Op::Load { place } => return self.load(result, place, span),
+            Op::Extract { value, part } => return self.extract(result, *value, *part, span),
+            Op::Subgroup { operation, operands } => return self.subgroup(result, *operation, operands),
+            Op::Constant(plain) => {
+                let name = self.function.values[result].name.as_deref().unwrap_or("table");
+                (self.module.declarations.literal(plain, name), Purity::Constant)
+            }
+            Op::Compose(parts) => {
+                let parts = self.take_all(parts);
+                (self.module.declarations.compose(ty, &parts), Purity::Constant)
+            }
+            Op::Splat { value } => (self.splat(ty, *value), Purity::Constant),
+            Op::Builtin { builtin, operands } => (self.builtin(*builtin, operands, span), Purity::Pure),
+            Op::Convert { value } | Op::Bitcast { value } => (self.convert(op, *value, ty), Purity::Pure),
+            Op::Extent { resource, axis } => (self.module.extent(&self.resource(*resource), *axis), Purity::Pure),
+            Op::Holds { heap, index, ty } => {
+                let (heap, index) = (self.resource(*heap), self.take(*index));
+                (self.module.look_up(&heap, &index, ty, Lookup::WhetherItFits, span), Purity::Faults)
+            }
+            Op::Handle { heap, index } => {
+                let Type::Handle(wanted) = ty else { unreachable!("the verifier checks that a handle is one") };
+                let (heap, index) = (self.resource(*heap), self.take(*index));
+                (self.module.look_up(&heap, &index, wanted, Lookup::Handle, span), Purity::Faults)
+            }
+            Op::Sample { texture, sampler, at } => {
+                let (texture, sampler, at) = (self.resource(*texture), self.take(*sampler), self.take(*at));
+                (self.module.sample(&texture, &sampler, &at, span), Purity::Faults)
+            }
+            Op::Lane => {
+                self.module.needs.lane = true;
+                ("this_lane".to_owned(), Purity::Pure)
+            }
+            _ => unreachable!("the verifier checks which operations have results"),
+        };
+        self.define(result, text, purity);
+    }
+
+    fn splat(&mut self, ty: &Type, value: ValueId) -> String {
+        let text = self.take(value);
+        match self.values.constant(value) {
+            Some(plain) if plain.bytes().iter().all(|byte| *byte == 0) => self.module.declarations.zero(ty),
+            _ => {
+                // An array is filled by a call, which should not be repeated.
+                self.values.taken = self.values.taken.max(if let Type::Array(..) = ty { Purity::Pure } else { Purity::Constant });
+                self.module.declarations.splat(ty, &text)
+            }
+        }
+    }
+
+    /// Operands of which WGSL cannot work out the result as it compiles.
+    fn take_variable(&mut self, operands: &[ValueId]) -> Vec<String> {
+        if operands.iter().any(|one| self.values.purity(*one) != Purity::Constant) {
+            return self.take_all(operands);
+        }
+        [vec![self.take_named(operands[0])], self.take_all(&operands[1..])].concat()
+    }
+
+    fn convert(&mut self, op: &Op, value: ValueId, to: &Type) -> String {
+        let text = self.take_variable(&[value]).concat();
+        match (self.ty(value).components().zip(to.components()), op) {
+            (None, _) => text,
+            (Some(((from, count), (to, _))), Op::Bitcast { .. }) => self.module.declarations.bitcast(from, to, count, &text),
+            (Some(((from, count), (to, _))), _) => self.module.declarations.convert(from, to, count, &text),
+        }
+    }
+
+    fn builtin(&mut self, builtin: Builtin, operands: &[ValueId], span: Span) -> String {
+        let ty = self.ty(operands[usize::from(builtin == Builtin::Select)]);
+        let Some((of, count)) = ty.components().filter(|(of, _)| scalar::divides(builtin, *of)) else {
+            let operands = self.take_variable(operands);
+            return self.module.declarations.builtin(builtin, ty, &operands);
+        };
+        let is_positive = |number: &Number| matches!(number, Number::Integer(1..));
+        if self.values.constant(operands[1]).is_some_and(|plain| plain.numbers().iter().all(is_positive)) {
+            let operands = self.take_variable(operands);
+            return match builtin {
+                Builtin::Div => infix(&operands[0], "/", &operands[1]),
+                Builtin::Rem if !of.is_signed_integer() => infix(&operands[0], "%", &operands[1]),
+                _ => self.module.declarations.builtin(builtin, ty, &operands),
+            };
+        }
+        let divisor = self.take_named(operands[1]);
+        let differs = infix(&divisor, "!=", &self.module.declarations.zero(ty));
+        self.check(&if count == 1 { differs } else { format!("all({differs})") }, SiteKind::DivisionByZero, span);
+        let dividend = self.take(operands[0]);
+        self.module.declarations.builtin(builtin, ty, &[dividend, divisor])
+    }
+
+    fn check(&mut self, ok: &str, kind: SiteKind, span: Span) {
+        let site = self.module.site(kind, span);
+        self.flush(Purity::Faults);
+        line!(self.code, "{};", self.module.check(ok, &site, &[]));
+    }
+
+    fn message(&mut self, message: &Message, span: Span, kind: fn(Vec<Piece>, Vec<Type>) -> SiteKind) {
+        let types = message.values.iter().map(|value| self.ty(*value).clone()).collect();
+        let values = self.take_all(&message.values);
+        let statement = self.module.message(kind(message.pieces.clone(), types), span, &values);
+        self.statement(statement);
+    }
+
+    fn name_item(&mut self, item: ResourceId, heap: Origin, found: &str) {
+        self.flush(Purity::Faults);
+        let name = self.reach(item, Origin { is_item: true, ..heap }).unwrap_or_default();
+        line!(self.code, "let {name} = {found};");
+    }
+
+    fn call(&mut self, result: Option<ValueId>, function: FunctionId, arguments: &[Argument]) {
+        let (mut origins, mut texts) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            match *argument {
+                Argument::Value(value) => texts.push(self.take(value)),
+                Argument::Local(local) => {
+                    let variable = self.locals.get(local).unwrap_or_default();
+                    texts.push(variable.strip_prefix('*').map_or_else(|| format!("&{variable}"), str::to_owned));
+                }
+                Argument::Resource(resource) => {
+                    let resource = self.resource(resource);
+                    origins.push(resource.origin);
+                    texts.extend(resource.item);
+                }
+            }
+        }
+        let assuming = self.assuming && !origins.is_empty();
+        let name = self.functions.name(self.module, Instance { function: Some(function), origins, assuming });
+        self.perform(result, format!("{name}({})", texts.join(", ")));
+    }
+
+    /// Where the device's subgroups will not do, each lane is one.
+    fn subgroup(&mut self, result: ValueId, operation: Subgroup, operands: &[ValueId]) {
+        let texts = self.take_all(operands);
+        let value = texts.first().map_or("", String::as_str);
+        if !self.functions.survey.has_subgroups(self.module.target) {
+            let text = match operation {
+                Subgroup::Size => "1i".to_owned(),
+                Subgroup::Lane | Subgroup::ExclusiveAdd => self.module.declarations.zero(self.ty(result)),
+                Subgroup::Ballot => format!("vec4u(u32({value}), 0u, 0u, 0u)"),
+                _ => value.to_owned(),
+            };
+            let name = self.bind(self.function.values[result].name.as_deref().unwrap_or("t"), &text);
+            return self.values.set(result, name, Purity::Pure);
+        }
+        self.module.needs.subgroup = true;
+        let call = match operation {
+            Subgroup::Size => return self.define(result, "this_subgroup.y".to_owned(), Purity::Pure),
+            Subgroup::Lane => return self.define(result, "this_subgroup.x".to_owned(), Purity::Pure),
+            Subgroup::Shuffle => format!("subgroupShuffle({value}, {}({} & (this_subgroup.y - 1)))", Scalar::U32, operand(&texts[1])),
+            Subgroup::Add => format!("subgroupAdd({value})"),
+            Subgroup::Min => format!("subgroupMin({value})"),
+            Subgroup::Max => format!("subgroupMax({value})"),
+            Subgroup::InclusiveAdd => format!("subgroupInclusiveAdd({value})"),
+            Subgroup::ExclusiveAdd => format!("subgroupExclusiveAdd({value})"),
+            Subgroup::Any => format!("subgroupAny({value})"),
+            Subgroup::All => format!("subgroupAll({value})"),
+            Subgroup::Ballot => format!("subgroupBallot({value})"),
+        };
+        let name = self.bind(self.function.values[result].name.as_deref().unwrap_or("t"), &call);
+        self.values.set(result, name, Purity::Pure);
+    }
+}

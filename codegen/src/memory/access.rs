@@ -1,0 +1,264 @@
+//! Reads, writes and updates of elements. Each kind of access to a resource is one helper, unless it is
+//! simple enough to be written in place.
+
+use weft_graph::Diagnostic;
+use weft_graph::fault::SiteKind;
+use weft_graph::ir::{Bounds, Builtin, Span, Update};
+use weft_graph::types::{Type, WireType};
+
+use super::{Address, Parameters, Reached, Transfer, View};
+use crate::module::Module;
+use crate::wgsl::{Code, infix, line, operand};
+
+/// Every buffer has at least this many bytes, so its first can be read in place of any that are missing.
+const SPARE_BYTES: u32 = 16;
+
+#[derive(Clone)]
+pub(crate) struct Access<'a> {
+    pub resource: Reached<'a>,
+    pub index: Vec<String>,
+    pub bounds: Bounds,
+    /// Whether the resource is known not to be empty.
+    pub has_elements: bool,
+    pub path: Vec<Step>,
+    pub span: Span,
+}
+
+/// A part of an element.
+#[derive(Clone)]
+pub(crate) enum Step {
+    Fixed(u32),
+    Indexed { index: String, proved: bool },
+}
+
+pub(crate) enum Action<'a> {
+    Load,
+    Store(&'a str),
+    Update { update: Update, value: &'a str, expected: &'a str },
+}
+
+impl<'a> Access<'a> {
+    /// Of an element that is known to be there.
+    pub fn proved(resource: Reached<'a>, index: Vec<String>) -> Self {
+        Self { resource, index, bounds: Bounds::Proved, has_elements: true, path: Vec::new(), span: Span::default() }
+    }
+
+    fn element(&self) -> Type {
+        self.resource.ty.element().unwrap_or_else(Type::unit)
+    }
+
+    fn checks_element(&self) -> bool {
+        match self.bounds {
+            _ if self.index.is_empty() => false,
+            Bounds::Checked => true,
+            Bounds::Proved => false,
+            Bounds::Clamped | Bounds::Wrapped => !self.has_elements,
+        }
+    }
+
+    pub fn may_fault(&self) -> bool {
+        self.checks_element() || self.path.iter().any(|step| matches!(step, Step::Indexed { proved: false, .. }))
+    }
+
+    /// Whether it is plain data in a heap, which is missing if finding it has faulted.
+    fn may_be_missing(&self) -> bool {
+        self.index.is_empty() && self.resource.item.is_some()
+    }
+
+    /// The place that the path leads to from an element, and its type.
+    fn follow(&self, mut address: Address) -> (Address, Type) {
+        let mut ty = self.element();
+        for step in &self.path {
+            let position = match step {
+                Step::Fixed(position) => *position,
+                Step::Indexed { index, .. } => {
+                    let stride = address.stride(&ty);
+                    address = address.indexed(index, stride);
+                    0
+                }
+            };
+            (address, ty) = (address.part(&ty, position), ty.part(position).unwrap_or_else(Type::unit));
+        }
+        (address, ty)
+    }
+}
+
+/// Last axis fastest.
+fn flat(index: &[String], extents: &[String]) -> Option<String> {
+    let mut axes = index.iter().zip(extents);
+    let first = axes.next()?.0.clone();
+    Some(axes.fold(first, |all, (index, extent)| format!("{} * {extent} + {}", operand(&all), operand(index))))
+}
+
+impl Module<'_> {
+    /// The place as a variable, if it needs no check and is declared as one.
+    pub fn variable(&mut self, access: &Access) -> Option<String> {
+        let is_direct = (access.bounds == Bounds::Proved || access.index.is_empty()) && !access.may_be_missing();
+        if !is_direct || access.may_fault() || self.may_be_unorm(&access.resource) {
+            return None;
+        }
+        let (view, mut address) = self.locate(&access.resource);
+        let extents = if access.index.len() > 1 { self.extents(&access.resource) } else { vec![String::new()] };
+        if let Some(flat) = flat(&access.index, &extents) {
+            address = address.indexed(&flat, access.element().size());
+        }
+        let (address, ty) = access.follow(address);
+        view.variable(&address, &ty)
+    }
+
+    /// A call that does it. Only a store yields nothing.
+    pub fn access(&mut self, access: &Access, action: &Action) -> String {
+        let (mut parameters, mut body) = (Parameters::of(&access.resource), Code::default());
+        let (mut inner, checks) = self.pass_indices(access, &mut parameters, &mut body);
+        let (view, mut element) = self.locate(&inner.resource);
+        let ty = inner.follow(Address::default()).1;
+        let (name, zero) = (self.declarations.ty(&ty), self.declarations.zero(&ty));
+        let is_spare = access.index.is_empty() && !access.may_be_missing() || access.element().size() <= SPARE_BYTES;
+        let masked = !checks.is_empty() && matches!(action, Action::Load) && is_spare && ty.size() <= SPARE_BYTES;
+        if !checks.is_empty() {
+            line!(body, "let ok = {};", checks.join(" & "));
+            match action {
+                _ if masked => mask_indices(&mut inner, &mut element, &mut body),
+                Action::Store(_) => body.line("if !ok { return; }"),
+                _ => line!(body, "if !ok {{ return {zero}; }}"),
+            }
+        }
+        let extents = if access.index.len() > 1 { self.extents(&inner.resource) } else { vec![String::new()] };
+        if let Some(flat) = flat(&inner.index, &extents) {
+            line!(body, "let at = {};", if masked { format!("select(0, {flat}, ok)") } else { flat });
+            element = element.indexed("at", access.element().size());
+        }
+        let (view, element) = self.decode_texel(&inner.resource, view, element, &mut body);
+        let address = inner.follow(element).0;
+        let verb = match *action {
+            Action::Load => {
+                let value = Transfer::new(&mut self.declarations, &mut body, &view).load(&address, &ty);
+                line!(body, "return {};", if masked { self.declarations.or_zero(&ty, &value, "ok") } else { value });
+                load_verb(access.bounds)
+            }
+            Action::Store(value) => {
+                let value = parameters.add("value", &name, value);
+                Transfer::new(&mut self.declarations, &mut body, &view).store(&address, &ty, &value);
+                return self.call(&access.resource, "store", parameters, "", body);
+            }
+            Action::Update { update, value, expected } => {
+                if let Update::ExchangeIf { .. } = update {
+                    parameters.add("expected", &name, expected);
+                }
+                parameters.add("value", &name, value);
+                self.update(access, update, (&view, &address, &ty), &mut body);
+                super::atomics::verb(update)
+            }
+        };
+        self.call(&access.resource, verb, parameters, &name, body)
+    }
+
+    /// The access as the helper has it, and the conditions under which it may go ahead.
+    fn pass_indices<'a>(&mut self, access: &Access<'a>, parameters: &mut Parameters, body: &mut Code) -> (Access<'a>, Vec<String>) {
+        let mut inner = Access { resource: access.resource.passed(), ..access.clone() };
+        inner.index = access.index.iter().zip(["i", "j", "k", "l"]).map(|(at, name)| parameters.add(name, "i32", at)).collect();
+        let mut checks = Vec::new();
+        if access.may_be_missing() {
+            checks.push("(item.start != 0)".to_owned());
+        }
+        if access.checks_element() {
+            checks.push(self.check_element(&inner, parameters));
+        }
+        if matches!(access.bounds, Bounds::Clamped | Bounds::Wrapped) {
+            for (index, extent) in inner.index.iter_mut().zip(self.extents(&inner.resource)) {
+                line!(body, "let {index}_inside = {};", self.bring_inside(access.bounds, index, &extent));
+                index.push_str("_inside");
+            }
+        }
+        let mut ty = access.element();
+        for (depth, step) in inner.path.iter_mut().enumerate() {
+            if let Step::Indexed { index, proved } = step {
+                *index = parameters.add(format!("part{depth}"), "i32", index);
+                if !*proved {
+                    let site = self.site(SiteKind::PartIndex { ty: ty.clone() }, access.span);
+                    let site = parameters.add(format!("site{depth}"), "u32", &site);
+                    checks.push(self.check_index(index, ty.part_count(), &site));
+                }
+            }
+            ty = ty.part(if let Step::Fixed(position) = step { *position } else { 0 }).unwrap_or_else(Type::unit);
+        }
+        (inner, checks)
+    }
+
+    fn check_element(&mut self, access: &Access, parameters: &mut Parameters) -> String {
+        let (resource, axes) = (access.resource.name.to_owned(), access.index.len() as u8);
+        let (kind, ok, values) = if access.bounds == Bounds::Checked {
+            let extents = self.extents(&access.resource);
+            let inside = access.index.iter().zip(&extents).map(|(index, extent)| format!("(u32({index}) < u32({extent}))"));
+            let ok = inside.collect::<Vec<_>>().join(" & ");
+            (SiteKind::ElementIndex { resource, axes }, ok, [access.index.clone(), extents].concat())
+        } else {
+            (SiteKind::Empty { resource }, self.has_elements(&access.resource), Vec::new())
+        };
+        let site = parameters.add("site", "u32", &self.site(kind, access.span));
+        self.check(&ok, &site, &values)
+    }
+
+    pub(super) fn bring_inside(&mut self, bounds: Bounds, index: &str, extent: &str) -> String {
+        if bounds == Bounds::Clamped {
+            return format!("min(max({index}, 0), {extent} - 1)");
+        }
+        // Most indices are inside already, and dividing is slow.
+        let remainder = self.declarations.builtin(Builtin::RemEuclid, &Type::I32, &["index".to_owned(), "extent".to_owned()]);
+        let body = format!("if u32(index) < u32(extent) {{ return index; }}\nreturn {remainder};");
+        format!("{}({index}, {extent})", self.declarations.helper("wrap", "(index: i32, extent: i32) -> i32", body))
+    }
+
+    fn update(&mut self, access: &Access, update: Update, (view, address, ty): (&View, &Address, &Type), body: &mut Code) {
+        let is_alone = !view.atomic || self.memory(&access.resource).exclusive;
+        if let Some((scalar, _)) = ty.components().filter(|(scalar, _)| !is_alone && scalar.size() > 4) {
+            let text = format!("threads share `{}`, and the GPU cannot update a `{scalar}` atomically", access.resource.name);
+            return self.refuse(Diagnostic::new(text).help("use `i32`, `u32` or `f32` for it"), access.span);
+        }
+        let mut transfer = Transfer::new(&mut self.declarations, body, view);
+        if is_alone {
+            line!(transfer.code, "let old = {};", transfer.load(address, ty));
+            line!(transfer.code, "let updated = {};", transfer.declarations.updated(update, ty, "old", "value", "expected"));
+            transfer.store(address, ty, "updated");
+            body.line("return old;");
+        } else {
+            line!(transfer.code, "return {};", transfer.update_atomically(address, ty, update));
+        }
+    }
+
+    /// Reads four elements of an array as one value, or writes `stored` to them. `first` is a multiple of four.
+    pub fn access_four(&mut self, resource: &Reached, first: &str, stored: Option<&str>) -> String {
+        let four = Type::Array(resource.ty.element().unwrap_or_else(Type::unit).into(), 4);
+        let (mut parameters, mut body, name) = (Parameters::default(), Code::default(), self.declarations.ty(&four));
+        let (view, start) = self.locate(resource);
+        let address = start.indexed(&parameters.add("quad", "i32", &infix(first, ">>", "2u")), four.size());
+        let mut transfer = Transfer::new(&mut self.declarations, &mut body, &view);
+        if let Some(stored) = stored {
+            transfer.store(&address, &four, &parameters.add("value", &name, stored));
+            return self.call(resource, "store_four", parameters, "", body);
+        }
+        line!(transfer.code, "return {};", transfer.load(&address, &four));
+        self.call(resource, "load_four", parameters, &name, body)
+    }
+
+    pub(super) fn may_be_unorm(&self, resource: &Reached) -> bool {
+        matches!(resource.ty, WireType::Texture { .. }) && !self.is_written(resource)
+    }
+}
+
+/// Makes a load that has faulted read the start of its memory.
+fn mask_indices(access: &mut Access, start: &mut Address, body: &mut Code) {
+    let parts = access.path.iter_mut().filter_map(|step| if let Step::Indexed { index, .. } = step { Some(index) } else { None });
+    for (k, index) in start.terms.iter_mut().map(|(term, _)| term).chain(parts).enumerate() {
+        line!(body, "let safe{k} = select(0, {index}, ok);");
+        *index = format!("safe{k}");
+    }
+}
+
+fn load_verb(bounds: Bounds) -> &'static str {
+    match bounds {
+        Bounds::Clamped => "clamped",
+        Bounds::Wrapped => "wrapped",
+        Bounds::Checked | Bounds::Proved => "load",
+    }
+}

@@ -1,0 +1,76 @@
+use weft_graph::interpret::scalar;
+use weft_graph::types::{Scalar, Type};
+use weft_graph::value::{Number, Plain};
+
+use super::{Declarations, from_bits, held_as, line, numeric};
+
+pub(crate) fn integer(scalar: Scalar, number: i128) -> String {
+    match held_as(scalar) {
+        Scalar::I32 if number == i32::MIN.into() => format!("i32({number})"),
+        Scalar::I64 if number == i64::MIN.into() => format!("({}li - 1li)", number + 1),
+        Scalar::I32 => format!("{number}i"),
+        Scalar::I64 => format!("{number}li"),
+        Scalar::U64 => format!("{number}lu"),
+        _ => format!("{number}u"),
+    }
+}
+
+/// WGSL has no literals for infinities and NaN, and may flush the tiniest to zero.
+fn has_literal(scalar: Scalar, number: Number) -> bool {
+    let Number::Float(float) = number else { return true };
+    float == 0.0 || if scalar == Scalar::F32 { (float as f32).is_normal() } else { float.is_normal() }
+}
+
+fn float(scalar: Scalar, float: f64) -> String {
+    // Some compilers read the digits as a double first, and refuse one that is above the largest float.
+    let is_exact = |read: f64| read as f32 == float as f32 && read.abs() <= f32::MAX.into();
+    let short = format!("{:?}", float as f32);
+    match scalar {
+        Scalar::F16 => format!("{float:?}h"),
+        Scalar::F32 if short.parse().is_ok_and(is_exact) => format!("{short}f"),
+        Scalar::F32 => format!("{float:?}f"),
+        _ => format!("{float:?}lf"),
+    }
+}
+
+impl Declarations {
+    /// The scalar with these bits in memory.
+    pub fn number(&mut self, scalar: Scalar, bits: u64) -> String {
+        match Number::read(scalar, &bits.to_le_bytes()) {
+            Number::Bool(truth) => truth.to_string(),
+            Number::Integer(number) => integer(scalar, number),
+            number if has_literal(scalar, number) => float(scalar, number.as_f64()),
+            _ => {
+                let (holder, suffix) = if scalar == Scalar::F64 { ("u64", "lu") } else { ("u32", "u") };
+                let signature = format!("(bits: {holder}) -> {}", numeric(scalar, 1));
+                let body = format!("return {};", from_bits(scalar, "bits"));
+                format!("{}({bits:#x}{suffix})", self.helper(&format!("{scalar}_from_bits"), &signature, body))
+            }
+        }
+    }
+
+    /// A large one becomes a constant of the shader's, which is called `name` if it can be.
+    pub fn literal(&mut self, plain: &Plain, name: &str) -> String {
+        let (ty, bytes) = (plain.ty(), plain.bytes());
+        if bytes.iter().all(|byte| *byte == 0) {
+            return self.zero(ty);
+        }
+        let read = |(offset, of): (u32, Scalar)| (of, scalar::read(of, &bytes[offset as usize..]));
+        let scalars: Vec<_> = ty.scalars().into_iter().map(read).collect();
+        let texts: Vec<_> = scalars.iter().map(|(of, bits)| self.number(*of, *bits)).collect();
+        if matches!(ty, Type::Vector(..)) && texts.iter().all(|text| *text == texts[0]) {
+            return self.splat(ty, &texts[0]);
+        }
+        let text = self.assemble(ty, &mut texts.into_iter());
+        let is_constant = scalars.iter().all(|(of, bits)| has_literal(*of, Number::read(*of, &bits.to_le_bytes())));
+        if scalars.len() <= 4 || !is_constant {
+            return text;
+        }
+        let declare = |text: &String| {
+            let name = self.names.global(&name.to_uppercase());
+            line!(self.globals, "const {name} = {text};");
+            name
+        };
+        self.tables.entry(text).or_insert_with_key(declare).clone()
+    }
+}

@@ -1,0 +1,55 @@
+//! WGSL as text. Expressions are strings, and nothing here knows about resources or control flow.
+
+mod arithmetic;
+mod code;
+mod convert;
+mod integers;
+mod literals;
+mod names;
+mod types;
+
+use indexmap::IndexMap;
+use weft_graph::types::Type;
+
+pub(crate) use code::{Code, infix, is_simple, line, operand, without_brackets};
+pub(crate) use convert::{bit_cast, from_bits, to_bits};
+pub(crate) use literals::integer;
+pub(crate) use names::{Names, Scope, identifier};
+pub(crate) use types::{held_as, numeric, part_of, scalars_of};
+
+/// The types, constants and helper functions of one shader, each written when it is first needed.
+#[derive(Default)]
+pub(crate) struct Declarations {
+    pub names: Names,
+    structs: IndexMap<Type, String>,
+    /// The name of each function, by the text that follows it.
+    helpers: IndexMap<String, String>,
+    /// The name of each constant, by its value.
+    tables: IndexMap<String, String>,
+    /// Structs, constants and variables.
+    pub globals: Code,
+    /// Whether anything has a loop, be it one that the user did not write.
+    pub has_loops: bool,
+}
+
+impl Declarations {
+    /// The name of the function with this signature, as in `(a: i32) -> i32`, and this body.
+    pub fn helper(&mut self, name: &str, signature: &str, body: impl Into<Code>) -> String {
+        let mut code = Code::default();
+        code.open(signature);
+        code.append(&body.into());
+        code.close();
+        self.helpers.entry(code.into_text()).or_insert_with(|| self.names.global(name)).clone()
+    }
+
+    pub fn helpers(&self) -> impl Iterator<Item = String> {
+        self.helpers.iter().map(|(text, name)| format!("fn {name}{text}"))
+    }
+
+    /// A variable of the thread's that all functions see.
+    pub fn private(&mut self, name: &str, ty: &Type) -> String {
+        let (name, ty) = (self.names.global(name), self.ty(ty));
+        line!(self.globals, "var<private> {name}: {ty};");
+        name
+    }
+}
