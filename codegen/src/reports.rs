@@ -41,7 +41,8 @@ impl Module<'_> {
     }
 
     pub fn sites(&self) -> Vec<Site> {
-        let site = |(kind, span): &(SiteKind, Span)| Site { kind: kind.clone(), excerpt: span.excerpt(&self.program.sources) };
+        let site =
+            |(kind, span): &(SiteKind, Span)| Site { kind: kind.clone(), excerpt: span.excerpt(&self.program.sources) };
         self.reports.sites.iter().map(site).collect()
     }
 

@@ -101,7 +101,8 @@ impl<'a> Survey<'a> {
 
     /// Whether a lane may read what another has written to a buffer.
     pub fn reads_what_it_writes(&self) -> bool {
-        let is_both = |used: &Use| used.is_written() && used.reduction().is_none() && used.loaded.or(used.updated).is_some();
+        let is_both =
+            |used: &Use| used.is_written() && used.reduction().is_none() && used.loaded.or(used.updated).is_some();
         self.task.function.resource_parameters().any(|id| is_both(&self.uses[id.index()]))
     }
 
@@ -116,7 +117,8 @@ fn reductions(task: &Task, uses: &[Use], target: &Target) -> Vec<(ResourceId, Bu
         TaskKind::Serial => return Vec::new(),
         TaskKind::Parallel(_) => true,
         TaskKind::Workgroup { lanes, shared, .. } => {
-            let bytes = |id: &ResourceId| function.resources[*id].ty.element().map_or(0, |ty| u64::from(ty.size()) + 16);
+            let bytes =
+                |id: &ResourceId| function.resources[*id].ty.element().map_or(0, |ty| u64::from(ty.size()) + 16);
             shared.iter().map(bytes).sum::<u64>() + u64::from(lanes * SCRATCH_BYTES) <= target.workgroup_bytes.into()
         }
     };
@@ -124,7 +126,11 @@ fn reductions(task: &Task, uses: &[Use], target: &Target) -> Vec<(ResourceId, Bu
         let (ty, builtin) = function.resources[id].ty.as_plain().zip(uses[id.index()].reduction())?;
         let has_no_atomics = ty.contains(&|part: &Type| part.stored_as().is_some_and(|scalar| scalar.size() > 4));
         let scalars = ty.scalars().len();
-        let fits = if has_no_atomics { scalars <= 32 * ACCUMULATED_SCALARS } else { has_room && scalars <= ACCUMULATED_SCALARS };
+        let fits = if has_no_atomics {
+            scalars <= 32 * ACCUMULATED_SCALARS
+        } else {
+            has_room && scalars <= ACCUMULATED_SCALARS
+        };
         fits.then_some((id, builtin))
     };
     function.resource_parameters().filter_map(reduction).collect()

@@ -57,7 +57,8 @@ impl Entry<'_, '_> {
 
     fn parallel(&mut self, task: &str, code: &mut Code) {
         let (last, threads) = (self.survey.task.kind.ranges().len() - 1, self.tiling.threads);
-        let [each_column, each_row] = self.tiling.each().map(|each| if each > 1 { format!(" * {each}u") } else { String::new() });
+        let [each_column, each_row] =
+            self.tiling.each().map(|each| if each > 1 { format!(" * {each}u") } else { String::new() });
         let columns = self.count(last);
         if last == 0 {
             line!(code, "let column = (across * {threads}u + lane){each_column};");
@@ -86,7 +87,8 @@ impl Entry<'_, '_> {
 
     /// The thread's indices, `step` further along the first range.
     fn stepped(&self, step: &str) -> Vec<String> {
-        let mut indices: Vec<_> = INDICES[..self.survey.task.kind.ranges().len()].iter().map(|index| (*index).to_owned()).collect();
+        let mut indices: Vec<_> =
+            INDICES[..self.survey.task.kind.ranges().len()].iter().map(|index| (*index).to_owned()).collect();
         if step != "0" {
             indices[0] = format!("i + {step}");
         }
@@ -98,20 +100,27 @@ impl Entry<'_, '_> {
         for stream in &self.tiling.streams {
             let resource = self.resource(stream.resource);
             let element = resource.ty.element().unwrap_or_else(Type::unit);
-            self.module.require(&element, self.survey.uses[stream.resource.index()].loaded.unwrap_or(self.survey.task.function.span));
+            self.module.require(
+                &element,
+                self.survey.uses[stream.resource.index()].loaded.unwrap_or(self.survey.task.function.span),
+            );
             let variable = self.module.declarations.private(&format!("{}_element", resource.name), &element);
             self.functions.streams.insert(stream.resource, variable);
         }
         let unchecked = self.functions.write_task(self.module, true);
         line!(code, "let left = {} - {position};", self.count(0));
-        line!(code, "var is_inside = left >= {SEVERAL}u;");
+        line!(code, "var fits = left >= {SEVERAL}u;");
         for assumption in self.functions.assumptions.clone() {
-            line!(code, "is_inside &= {};", self.holds(assumption));
+            line!(code, "fits &= {};", self.holds(assumption));
         }
-        code.open("if is_inside");
+        code.open("if fits");
         self.together(&unchecked, code);
         code.reopen("else");
-        line!(code, "for (var n = 0; n < i32(min(left, {SEVERAL}u)); n++) {{ {task}({}); }}", self.stepped("n").join(", "));
+        line!(
+            code,
+            "for (var n = 0; n < i32(min(left, {SEVERAL}u)); n++) {{ {task}({}); }}",
+            self.stepped("n").join(", ")
+        );
         code.close();
     }
 

@@ -39,12 +39,18 @@ pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling:
 impl<'a> Entry<'_, 'a> {
     fn resource(&self, id: ResourceId) -> Reached<'a> {
         let resource = &self.survey.task.function.resources[id];
-        Reached { origin: Origin { memory: id.index(), is_item: false }, item: None, name: &resource.name, ty: &resource.ty }
+        Reached {
+            origin: Origin { memory: id.index(), is_item: false },
+            item: None,
+            name: &resource.name,
+            ty: &resource.ty,
+        }
     }
 
     /// A member of the arguments for each axis of the grid.
     fn across_and_down(&mut self, source: fn(u8) -> Source, name: &str) -> [String; 2] {
-        [(0, "across"), (1, "down")].map(|(axis, way)| self.module.arguments.unsigned(source(axis), &format!("{name}_{way}")))
+        [(0, "across"), (1, "down")]
+            .map(|(axis, way)| self.module.arguments.unsigned(source(axis), &format!("{name}_{way}")))
     }
 
     fn main(&mut self, reductions: Option<&Reductions>) -> String {
@@ -52,7 +58,8 @@ impl<'a> Entry<'_, 'a> {
         if self.survey.task.kind == TaskKind::Serial {
             body = tile;
         } else if let Some(reductions) = reductions {
-            let ([across, down], [step_across, step_down]) = (self.across_and_down(Source::Tiles, "tiles"), self.across_and_down(Source::Step, "step"));
+            let ([across, down], [step_across, step_down]) =
+                (self.across_and_down(Source::Tiles, "tiles"), self.across_and_down(Source::Step, "step"));
             reductions.start(&mut self.module.declarations, &mut body);
             body.open(format_args!("for (var down = group.y; down < {down}; down += {step_down})"));
             body.open(format_args!("for (var across = group.x; across < {across}; across += {step_across})"));

@@ -50,7 +50,9 @@ fn identity(builtin: Builtin, scalar: Scalar) -> u64 {
 /// The scalars of an accumulator that can have been updated.
 fn updated_scalars(variable: &str, ty: &Type, builtin: Builtin) -> impl Iterator<Item = (String, Scalar)> {
     let scalars = scalars_of(variable, ty).into_iter().zip(ty.scalars());
-    scalars.map(|(variable, (_, scalar))| (variable, scalar)).filter(move |(_, scalar)| builtin.domain().contains(*scalar))
+    scalars
+        .map(|(variable, (_, scalar))| (variable, scalar))
+        .filter(move |(_, scalar)| builtin.domain().contains(*scalar))
 }
 
 impl Reduced {
@@ -124,9 +126,13 @@ impl Reductions {
         let (view, [across, down]) = (entry.module.reports_view(), entry.across_and_down(Source::Step, "step"));
         let (declarations, mut code) = (&mut entry.module.declarations, Code::default());
         self.start(declarations, &mut code);
-        code.open(format_args!("for (var slot = i32(lane); slot < i32({across} * {down}); slot += {})", entry.tiling.threads));
+        code.open(format_args!(
+            "for (var slot = i32(lane); slot < i32({across} * {down}); slot += {})",
+            entry.tiling.threads
+        ));
         for one in &self.scalars {
-            let partial = Transfer::new(declarations, &mut code, &view).load(&one.partial("slot", self.stride), &one.stored_as());
+            let partial =
+                Transfer::new(declarations, &mut code, &view).load(&one.partial("slot", self.stride), &one.stored_as());
             line!(code, "{} = {};", one.variable, one.combine(declarations, &one.variable, &partial));
         }
         code.close();
@@ -138,7 +144,11 @@ impl Reductions {
             line!(code, "var {total} = {};", entry.module.access(&access, &Action::Load));
             let shares = updated_scalars(&entry.functions.accumulators[&id], &ty, builtin);
             for ((part, scalar), (share, _)) in updated_scalars(&total, &ty, builtin).zip(shares) {
-                line!(code, "{part} = {};", entry.module.declarations.builtin(builtin, &scalar.into(), &[part.clone(), share]));
+                line!(
+                    code,
+                    "{part} = {};",
+                    entry.module.declarations.builtin(builtin, &scalar.into(), &[part.clone(), share])
+                );
             }
             line!(code, "{};", entry.module.access(&access, &Action::Store(&total)));
         }
@@ -167,7 +177,10 @@ impl Entry<'_, '_> {
             body.line("workgroupBarrier();");
             body.open("if lane == 0u");
             let combined = one.combine(declarations, "total", &format!("{scratch}[other]"));
-            line!(body, "for (var other = this_subgroup.y; other < {threads}; other += this_subgroup.y) {{ total = {combined}; }}");
+            line!(
+                body,
+                "for (var other = this_subgroup.y; other < {threads}; other += this_subgroup.y) {{ total = {combined}; }}"
+            );
             body.close();
             body.line("workgroupBarrier();");
         } else {
@@ -182,6 +195,10 @@ impl Entry<'_, '_> {
         }
         body.line("return total;");
         let ty = numeric(one.scalar, 1);
-        declarations.helper(&format!("group_{}_{}", one.builtin.name(), one.scalar), &format!("(value: {ty}, lane: u32) -> {ty}"), body)
+        declarations.helper(
+            &format!("group_{}_{}", one.builtin.name(), one.scalar),
+            &format!("(value: {ty}, lane: u32) -> {ty}"),
+            body,
+        )
     }
 }

@@ -60,7 +60,11 @@ impl Tiling {
         let is_narrow = |stream: &Stream| element_bytes(survey, stream.resource) <= NARROW_BYTES;
         let shape = match ranges[..] {
             _ if stores_elsewhere || streams.is_empty() => return one(threads),
-            [only] if matches!(only.start, Bound::Constant(start) if start % 4 == 0) && streams.iter().all(is_narrow) => Shape::Quad,
+            [only]
+                if matches!(only.start, Bound::Constant(start) if start % 4 == 0) && streams.iter().all(is_narrow) =>
+            {
+                Shape::Quad
+            }
             [_, _] => Shape::Rows,
             _ => return one(threads),
         };
@@ -87,7 +91,10 @@ fn element_bytes(survey: &Survey, id: ResourceId) -> u32 {
 
 fn stream(survey: &Survey, id: ResourceId) -> Option<Stream> {
     let (function, used) = (&survey.task.function, &survey.uses[id.index()]);
-    let own = function.parameters.iter().filter_map(|one| if let Parameter::Value(value) = one { Some(*value) } else { None });
+    let own = function
+        .parameters
+        .iter()
+        .filter_map(|one| if let Parameter::Value(value) = one { Some(*value) } else { None });
     let own: Vec<_> = own.collect();
     let is_own = |place: &Place| matches!(&place.root, Root::Element { index, .. } if *index == own);
     let touches = |op: &Op| !matches!(op, Op::Extent { .. }) && op.resources().contains(&&id);
@@ -105,6 +112,9 @@ fn stream(survey: &Survey, id: ResourceId) -> Option<Stream> {
     }
     let is_array = matches!(function.resources[id].ty, WireType::Array { .. });
     let is_used = used.loaded.is_some() || used.is_written();
-    (fits && is_array && is_used && (1..=STREAMED_BYTES).contains(&element_bytes(survey, id)))
-        .then(|| Stream { resource: id, read: first != Some(true), written: used.is_written() })
+    (fits && is_array && is_used && (1..=STREAMED_BYTES).contains(&element_bytes(survey, id))).then(|| Stream {
+        resource: id,
+        read: first != Some(true),
+        written: used.is_written(),
+    })
 }

@@ -24,7 +24,9 @@ struct Arm<'a> {
 /// The arms of an `if`, and what runs when none is taken.
 fn chain<'a>(condition: ValueId, then: &'a Block, mut otherwise: &'a Block) -> (Vec<Arm<'a>>, &'a Block) {
     let mut arms = vec![Arm { before: &[], condition, then }];
-    while let Some((Instruction { op: Op::If { condition, then, otherwise: rest }, .. }, before)) = otherwise.split_last() {
+    while let Some((Instruction { op: Op::If { condition, then, otherwise: rest }, .. }, before)) =
+        otherwise.split_last()
+    {
         arms.push(Arm { before, condition: *condition, then });
         otherwise = rest;
     }
@@ -39,8 +41,11 @@ impl<'a> Writer<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a [Instruction]) {
         for instruction in block {
             if self.code.depth() > DEEPEST {
-                let text = format!("a shader can have {DEEPEST} branches and loops inside one another, and this has more");
-                return self.module.refuse(Diagnostic::new(text).help("move the inner ones to a function"), instruction.span);
+                let text =
+                    format!("a shader can have {DEEPEST} branches and loops inside one another, and this has more");
+                return self
+                    .module
+                    .refuse(Diagnostic::new(text).help("move the inner ones to a function"), instruction.span);
             }
             self.instruction(instruction);
         }
@@ -154,8 +159,11 @@ impl<'a> Writer<'_, 'a> {
         if self.functions.survey.waits(body) {
             // The lanes must leave together.
             self.module.needs.group_faulted = true;
-            let vote = format!("if {has_faulted} {{ group_faulted = 1u; }}\nreturn workgroupUniformLoad(&group_faulted) != 0u;");
-            let (vote, round) = (self.module.declarations.helper("any_lane_faulted", "() -> bool", vote), self.fresh("round"));
+            let vote = format!(
+                "if {has_faulted} {{ group_faulted = 1u; }}\nreturn workgroupUniformLoad(&group_faulted) != 0u;"
+            );
+            let (vote, round) =
+                (self.module.declarations.helper("any_lane_faulted", "() -> bool", vote), self.fresh("round"));
             self.code.open(format_args!("for (var {round} = 1u; ; {round}++)"));
             line!(self.code, "if {round} % {ROUNDS_A_VOTE}u == 0u {{ if {vote}() {{ break; }} }}");
         } else {

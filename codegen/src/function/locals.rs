@@ -32,7 +32,11 @@ impl Locals {
             let is_whole = matches!(&instruction.op, Op::Store { place: Place { root: Root::Local(_), path }, .. } if path.is_empty());
             for id in instruction.op.locals() {
                 let local = &mut self.0[id.index()];
-                local.home = if local.span.is_none() { is_whole.then_some(number) } else { local.home.filter(|home| open[*home]) };
+                local.home = if local.span.is_none() {
+                    is_whole.then_some(number)
+                } else {
+                    local.home.filter(|home| open[*home])
+                };
                 local.span.get_or_insert(instruction.span);
             }
             instruction.op.blocks().for_each(|inner| self.scan(inner, open));

@@ -32,7 +32,12 @@ struct Instance {
 pub(crate) enum Assumption {
     HasElements(ResourceId),
     /// The thread's index in a range, plus an offset, is inside an axis of a resource.
-    Inside { range: usize, offset: i32, resource: ResourceId, axis: u8 },
+    Inside {
+        range: usize,
+        offset: i32,
+        resource: ResourceId,
+        axis: u8,
+    },
 }
 
 pub(crate) struct Functions<'a> {
@@ -57,7 +62,9 @@ impl<'a> Functions<'a> {
         let function = &self.survey.task.function;
         let origins = function.resource_parameters().map(|id| Origin { memory: id.index(), is_item: false }).collect();
         let name = self.name(module, Instance { function: None, origins, assuming });
-        while let Some((instance, name)) = self.instances.get_index(self.texts.len()).filter(|_| module.refusal.is_none()) {
+        while let Some((instance, name)) =
+            self.instances.get_index(self.texts.len()).filter(|_| module.refusal.is_none())
+        {
             let (instance, name) = (instance.clone(), name.clone());
             let text = Writer::new(module, self, &instance).write(&name, &instance);
             self.texts.push(text);
@@ -72,7 +79,9 @@ impl<'a> Functions<'a> {
     fn name(&mut self, module: &mut Module<'a>, instance: Instance) -> String {
         let function = self.function(module, &instance);
         if self.instances.len() == GENERIC_INSTANCES {
-            let text = format!("a kernel may call functions with {GENERIC_INSTANCES} different sets of resources, and this has more");
+            let text = format!(
+                "a kernel may call functions with {GENERIC_INSTANCES} different sets of resources, and this has more"
+            );
             module.refuse(Diagnostic::new(text), function.span);
         }
         // The suffix keeps the task apart from the variables of the entry point.
@@ -127,7 +136,8 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn reach(&mut self, id: ResourceId, origin: Origin) -> Option<String> {
         let resource = &self.function.resources[id];
         let item = origin.is_item.then(|| self.fresh(&resource.name));
-        self.resources[id.index()] = Some(Reached { origin, item: item.clone(), name: &resource.name, ty: &resource.ty });
+        self.resources[id.index()] =
+            Some(Reached { origin, item: item.clone(), name: &resource.name, ty: &resource.ty });
         item
     }
 
@@ -135,7 +145,12 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn resource(&self, id: ResourceId) -> Reached<'a> {
         let resource = &self.function.resources[id];
         let origin = Origin { memory: id.index(), is_item: false };
-        self.resources[id.index()].clone().unwrap_or(Reached { origin, item: None, name: &resource.name, ty: &resource.ty })
+        self.resources[id.index()].clone().unwrap_or(Reached {
+            origin,
+            item: None,
+            name: &resource.name,
+            ty: &resource.ty,
+        })
     }
 
     fn parameters(&mut self, instance: &Instance) -> Vec<String> {

@@ -2,7 +2,9 @@
 
 use weft_graph::fault::SiteKind;
 use weft_graph::interpret::scalar;
-use weft_graph::ir::{Argument, Builtin, FunctionId, Instruction, Message, Op, Piece, ResourceId, Span, Subgroup, ValueId};
+use weft_graph::ir::{
+    Argument, Builtin, FunctionId, Instruction, Message, Op, Piece, ResourceId, Span, Subgroup, ValueId,
+};
 use weft_graph::types::{Scalar, Type};
 use weft_graph::value::Number;
 
@@ -25,7 +27,8 @@ impl<'a> Writer<'_, 'a> {
             (Op::Update { place, update, value }, _) => self.update(result, place, *update, *value, span),
             (Op::Call { function, arguments }, _) => self.call(result, *function, arguments),
             (Op::Item { item, heap, index }, _) => {
-                let (heap, index, wanted) = (self.resource(*heap), self.take(*index), &self.function.resources[*item].ty);
+                let (heap, index, wanted) =
+                    (self.resource(*heap), self.take(*index), &self.function.resources[*item].ty);
                 let found = self.module.look_up(&heap, &index, wanted, Lookup::Item, span);
                 self.name_item(*item, heap.origin, &found);
             }
@@ -95,7 +98,8 @@ impl<'a> Writer<'_, 'a> {
             Some(plain) if plain.bytes().iter().all(|byte| *byte == 0) => self.module.declarations.zero(ty),
             _ => {
                 // An array is filled by a call, which should not be repeated.
-                self.values.taken = self.values.taken.max(if let Type::Array(..) = ty { Purity::Pure } else { Purity::Constant });
+                self.values.taken =
+                    self.values.taken.max(if let Type::Array(..) = ty { Purity::Pure } else { Purity::Constant });
                 self.module.declarations.splat(ty, &text)
             }
         }
@@ -113,7 +117,9 @@ impl<'a> Writer<'_, 'a> {
         let text = self.take_variable(&[value]).concat();
         match (self.ty(value).components().zip(to.components()), op) {
             (None, _) => text,
-            (Some(((from, count), (to, _))), Op::Bitcast { .. }) => self.module.declarations.bitcast(from, to, count, &text),
+            (Some(((from, count), (to, _))), Op::Bitcast { .. }) => {
+                self.module.declarations.bitcast(from, to, count, &text)
+            }
             (Some(((from, count), (to, _))), _) => self.module.declarations.convert(from, to, count, &text),
         }
     }
@@ -198,7 +204,9 @@ impl<'a> Writer<'_, 'a> {
         let call = match operation {
             Subgroup::Size => return self.define(result, "this_subgroup.y".to_owned(), Purity::Pure),
             Subgroup::Lane => return self.define(result, "this_subgroup.x".to_owned(), Purity::Pure),
-            Subgroup::Shuffle => format!("subgroupShuffle({value}, {}({} & (this_subgroup.y - 1)))", Scalar::U32, operand(&texts[1])),
+            Subgroup::Shuffle => {
+                format!("subgroupShuffle({value}, {}({} & (this_subgroup.y - 1)))", Scalar::U32, operand(&texts[1]))
+            }
             Subgroup::Add => format!("subgroupAdd({value})"),
             Subgroup::Min => format!("subgroupMin({value})"),
             Subgroup::Max => format!("subgroupMax({value})"),

@@ -26,7 +26,11 @@ impl<'a> Writer<'_, 'a> {
     /// A part as a position if it is known, and as checked if it is known to be outside.
     fn simplified(&mut self, part: Part, whole: &Type) -> Part {
         let Part::Indexed { index, proved } = part else { return part };
-        match self.known_index(index).and_then(|known| u32::try_from(known).ok()).filter(|known| *known < whole.part_count()) {
+        match self
+            .known_index(index)
+            .and_then(|known| u32::try_from(known).ok())
+            .filter(|known| *known < whole.part_count())
+        {
             Some(position) => Part::Fixed(position),
             None => Part::Indexed { index, proved: proved && self.values.purity(index) != Purity::Constant },
         }
@@ -41,10 +45,12 @@ impl<'a> Writer<'_, 'a> {
                 Part::Fixed(position) => part_of(&text, &ty, position),
                 Part::Indexed { index, proved: true } => format!("{}[{}]", operand(&text), self.take_named(index)),
                 Part::Indexed { index, proved: false } => {
-                    let (index, site) = (self.take_named(index), self.module.site(SiteKind::PartIndex { ty: ty.clone() }, span));
+                    let (index, site) =
+                        (self.take_named(index), self.module.site(SiteKind::PartIndex { ty: ty.clone() }, span));
                     let check = self.module.check_index(&index, ty.part_count(), &site);
                     self.flush(Purity::Faults);
-                    let ok = self.bind("ok", &all_inside.map_or(check.clone(), |earlier| format!("{earlier} & {check}")));
+                    let ok =
+                        self.bind("ok", &all_inside.map_or(check.clone(), |earlier| format!("{earlier} & {check}")));
                     all_inside = Some(ok.clone());
                     format!("{}[select(0, {index}, {ok})]", operand(&text))
                 }
@@ -60,7 +66,11 @@ impl<'a> Writer<'_, 'a> {
 
     pub(super) fn extract(&mut self, result: ValueId, value: ValueId, part: Part, span: Span) {
         // A check may come between, so the value must be evaluated in its turn.
-        let whole = if self.values.purity(value) == Purity::Faults && !matches!(part, Part::Fixed(_)) { self.take_named(value) } else { self.take(value) };
+        let whole = if self.values.purity(value) == Purity::Faults && !matches!(part, Part::Fixed(_)) {
+            self.take_named(value)
+        } else {
+            self.take(value)
+        };
         let (text, ok) = self.descend(whole, self.function.values[value].ty.clone(), &[part], span);
         let text = self.or_zero(&self.function.values[result].ty, text, ok.as_deref());
         self.define(result, text, Purity::Constant);
@@ -87,9 +97,13 @@ impl<'a> Writer<'_, 'a> {
 
     fn locate(&mut self, Place { root, path }: &Place, span: Span) -> Located<'a> {
         let (variable, ty) = match root {
-            Root::Local(local) => (self.locals.get(*local).unwrap_or_default().to_owned(), self.function.locals[*local].ty.clone()),
+            Root::Local(local) => {
+                (self.locals.get(*local).unwrap_or_default().to_owned(), self.function.locals[*local].ty.clone())
+            }
             Root::Element { resource, index, bounds } => match self.stand_in(*resource, index) {
-                Some(variable) => (variable, self.function.resources[*resource].ty.element().unwrap_or_else(Type::unit)),
+                Some(variable) => {
+                    (variable, self.function.resources[*resource].ty.element().unwrap_or_else(Type::unit))
+                }
                 None => return self.element(*resource, index, *bounds, path, span),
             },
         };
@@ -107,7 +121,14 @@ impl<'a> Writer<'_, 'a> {
         Some(variable)
     }
 
-    fn element(&mut self, id: ResourceId, index: &[ValueId], mut bounds: Bounds, parts: &[Part], span: Span) -> Located<'a> {
+    fn element(
+        &mut self,
+        id: ResourceId,
+        index: &[ValueId],
+        mut bounds: Bounds,
+        parts: &[Part],
+        span: Span,
+    ) -> Located<'a> {
         let (resource, mut has_elements) = (self.resource(id), false);
         if self.assuming && !resource.origin.is_item && !index.is_empty() {
             let id = ResourceId::new(resource.origin.memory);
@@ -137,7 +158,9 @@ impl<'a> Writer<'_, 'a> {
 
     pub(super) fn load(&mut self, result: ValueId, place: &Place, span: Span) {
         let (text, purity) = match self.locate(place, span) {
-            Located::Variable(text, ok) => (self.or_zero(&self.function.values[result].ty, text, ok.as_deref()), Purity::Reads),
+            Located::Variable(text, ok) => {
+                (self.or_zero(&self.function.values[result].ty, text, ok.as_deref()), Purity::Reads)
+            }
             Located::Memory(access) => {
                 let purity = match self.module.is_written(&access.resource) {
                     _ if access.may_fault() => Purity::Faults,
@@ -178,9 +201,17 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    pub(super) fn update(&mut self, result: Option<ValueId>, place: &Place, update: Update, value: ValueId, span: Span) {
+    pub(super) fn update(
+        &mut self,
+        result: Option<ValueId>,
+        place: &Place,
+        update: Update,
+        value: ValueId,
+        span: Span,
+    ) {
         let (located, ty) = (self.locate(place, span), &self.function.values[value].ty);
-        let expected = if let Update::ExchangeIf { expected } = update { self.take_named(expected) } else { String::new() };
+        let expected =
+            if let Update::ExchangeIf { expected } = update { self.take_named(expected) } else { String::new() };
         let value = if let Type::Matrix(_) = ty { self.take_named(value) } else { self.take(value) };
         match located {
             Located::Variable(variable, ok) => {

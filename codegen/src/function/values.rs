@@ -157,7 +157,9 @@ impl Writer<'_, '_> {
             Purity::Constant if is_free => {}
             Purity::Pure if is_free && is_anonymous => {}
             _ if uses == 0 && purity < Purity::Faults && self.values.taken < Purity::Faults => {}
-            _ if is_anonymous && purity > Purity::Constant && (is_free || uses == 1 && is_short) => self.values.pending.push(value),
+            _ if is_anonymous && purity > Purity::Constant && (is_free || uses == 1 && is_short) => {
+                self.values.pending.push(value)
+            }
             _ => self.evaluate(value),
         }
     }

@@ -154,9 +154,15 @@ impl Module<'_> {
     }
 
     /// The access as the helper has it, and the conditions under which it may go ahead.
-    fn pass_indices<'a>(&mut self, access: &Access<'a>, parameters: &mut Parameters, body: &mut Code) -> (Access<'a>, Vec<String>) {
+    fn pass_indices<'a>(
+        &mut self,
+        access: &Access<'a>,
+        parameters: &mut Parameters,
+        body: &mut Code,
+    ) -> (Access<'a>, Vec<String>) {
         let mut inner = Access { resource: access.resource.passed(), ..access.clone() };
-        inner.index = access.index.iter().zip(["i", "j", "k", "l"]).map(|(at, name)| parameters.add(name, "i32", at)).collect();
+        inner.index =
+            access.index.iter().zip(["i", "j", "k", "l"]).map(|(at, name)| parameters.add(name, "i32", at)).collect();
         let mut checks = Vec::new();
         if access.may_be_missing() {
             checks.push("(item.start != 0)".to_owned());
@@ -189,7 +195,8 @@ impl Module<'_> {
         let (resource, axes) = (access.resource.name.to_owned(), access.index.len() as u8);
         let (kind, ok, values) = if access.bounds == Bounds::Checked {
             let extents = self.extents(&access.resource);
-            let inside = access.index.iter().zip(&extents).map(|(index, extent)| format!("(u32({index}) < u32({extent}))"));
+            let inside =
+                access.index.iter().zip(&extents).map(|(index, extent)| format!("(u32({index}) < u32({extent}))"));
             let ok = inside.collect::<Vec<_>>().join(" & ");
             (SiteKind::ElementIndex { resource, axes }, ok, [access.index.clone(), extents].concat())
         } else {
@@ -204,21 +211,33 @@ impl Module<'_> {
             return format!("min(max({index}, 0), {extent} - 1)");
         }
         // Most indices are inside already, and dividing is slow.
-        let remainder = self.declarations.builtin(Builtin::RemEuclid, &Type::I32, &["index".to_owned(), "extent".to_owned()]);
+        let remainder =
+            self.declarations.builtin(Builtin::RemEuclid, &Type::I32, &["index".to_owned(), "extent".to_owned()]);
         let body = format!("if u32(index) < u32(extent) {{ return index; }}\nreturn {remainder};");
         format!("{}({index}, {extent})", self.declarations.helper("wrap", "(index: i32, extent: i32) -> i32", body))
     }
 
-    fn update(&mut self, access: &Access, update: Update, (view, address, ty): (&View, &Address, &Type), body: &mut Code) {
+    fn update(
+        &mut self,
+        access: &Access,
+        update: Update,
+        (view, address, ty): (&View, &Address, &Type),
+        body: &mut Code,
+    ) {
         let is_alone = !view.atomic || self.memory(&access.resource).exclusive;
         if let Some((scalar, _)) = ty.components().filter(|(scalar, _)| !is_alone && scalar.size() > 4) {
-            let text = format!("threads share `{}`, and the GPU cannot update a `{scalar}` atomically", access.resource.name);
+            let text =
+                format!("threads share `{}`, and the GPU cannot update a `{scalar}` atomically", access.resource.name);
             return self.refuse(Diagnostic::new(text).help("use `i32`, `u32` or `f32` for it"), access.span);
         }
         let mut transfer = Transfer::new(&mut self.declarations, body, view);
         if is_alone {
             line!(transfer.code, "let old = {};", transfer.load(address, ty));
-            line!(transfer.code, "let updated = {};", transfer.declarations.updated(update, ty, "old", "value", "expected"));
+            line!(
+                transfer.code,
+                "let updated = {};",
+                transfer.declarations.updated(update, ty, "old", "value", "expected")
+            );
             transfer.store(address, ty, "updated");
             body.line("return old;");
         } else {
@@ -248,7 +267,10 @@ impl Module<'_> {
 
 /// Makes a load that has faulted read the start of its memory.
 fn mask_indices(access: &mut Access, start: &mut Address, body: &mut Code) {
-    let parts = access.path.iter_mut().filter_map(|step| if let Step::Indexed { index, .. } = step { Some(index) } else { None });
+    let parts = access
+        .path
+        .iter_mut()
+        .filter_map(|step| if let Step::Indexed { index, .. } = step { Some(index) } else { None });
     for (k, index) in start.terms.iter_mut().map(|(term, _)| term).chain(parts).enumerate() {
         line!(body, "let safe{k} = select(0, {index}, ok);");
         *index = format!("safe{k}");

@@ -45,8 +45,11 @@ impl Module<'_> {
     fn return_item(&mut self, entry: &Entry, ty: &WireType, body: &mut Code) {
         self.needs.items = true;
         let distance = self.field(entry, DISTANCE, &Type::I32, body);
-        let unorm = if let WireType::Texture { .. } = ty { self.field(entry, UNORM, &Type::I32, body) } else { "0".to_owned() };
-        let extent = |axis: u8| if axis < ty.axes() { self.field(entry, SHAPE + u32::from(axis), &Type::I32, body) } else { "0".to_owned() };
+        let unorm =
+            if let WireType::Texture { .. } = ty { self.field(entry, UNORM, &Type::I32, body) } else { "0".to_owned() };
+        let extent = |axis: u8| {
+            if axis < ty.axes() { self.field(entry, SHAPE + u32::from(axis), &Type::I32, body) } else { "0".to_owned() }
+        };
         let shape = [0, 1, 2, 3].map(extent).join(", ");
         line!(body, "return Item({} + {distance}, {unorm}, vec4i({shape}));", entry.address.in_units(16));
     }
@@ -74,7 +77,9 @@ impl Module<'_> {
         }
         match lookup {
             Lookup::Item => self.return_item(&entry, wanted, &mut body),
-            Lookup::Handle => line!(body, "return u32({} + index);", self.fact(heap, Source::FirstHandle, "first_handle")),
+            Lookup::Handle => {
+                line!(body, "return u32({} + index);", self.fact(heap, Source::FirstHandle, "first_handle"))
+            }
             Lookup::WhetherItFits => body.line("return fits;"),
         }
         self.call(heap, verb, parameters, yields, body)
@@ -86,7 +91,8 @@ impl Module<'_> {
         let (mut parameters, mut body) = (Parameters::default(), Code::default());
         parameters.add("named", "u32", handle);
         let null = parameters.add("if_null", "u32", &self.site(SiteKind::NullHandle, span));
-        let mistyped = parameters.add("mistyped", "u32", &self.site(SiteKind::WrongHandle { wanted: wanted.clone() }, span));
+        let mistyped =
+            parameters.add("mistyped", "u32", &self.site(SiteKind::WrongHandle { wanted: wanted.clone() }, span));
         let entry = self.entry(&heap);
         line!(body, "if !{} {{ return Item(); }}", self.check("named != 0u", &null, &[]));
         line!(body, "let is_entry = named < arrayLength(&{}) / {ENTRY_WORDS}u;", entry.view.name);

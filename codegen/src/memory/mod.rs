@@ -133,7 +133,14 @@ impl Module<'_> {
     }
 
     /// Calls the helper for a resource that has this body.
-    fn call(&mut self, resource: &Reached, verb: &str, parameters: Parameters, yields: &str, body: crate::wgsl::Code) -> String {
+    fn call(
+        &mut self,
+        resource: &Reached,
+        verb: &str,
+        parameters: Parameters,
+        yields: &str,
+        body: crate::wgsl::Code,
+    ) -> String {
         let (declared, arguments): (Vec<_>, Vec<_>) = parameters.0.into_iter().unzip();
         let arrow = if yields.is_empty() { "" } else { " -> " };
         let (name, signature) = (&self.memory(resource).name, format!("({}){arrow}{yields}", declared.join(", ")));
@@ -145,7 +152,8 @@ impl Module<'_> {
 /// How the uniform buffer holds plain data: a view without its name, a type and that type's layout.
 fn as_argument(ty: &Type) -> (View, String, Layout) {
     let words = ty.size().div_ceil(4).max(1);
-    let view = View { word: view::word_of(ty), width: words.min(4), single: words <= 4, ..View::words(String::new(), false) };
+    let view =
+        View { word: view::word_of(ty), width: words.min(4), single: words <= 4, ..View::words(String::new(), false) };
     let unit = numeric(view.word, view.width as u8);
     if view.single {
         (view, unit, Layout { size: 4 * words, align: Scalar::U32.size() * words.next_power_of_two() })

@@ -11,7 +11,13 @@ use crate::wgsl::{Code, line, numeric};
 
 impl Module<'_> {
     /// Reads a texel that may have four bytes into a variable. Anything else stays where it is.
-    pub(super) fn decode_texel(&mut self, resource: &Reached, view: View, at: Address, body: &mut Code) -> (View, Address) {
+    pub(super) fn decode_texel(
+        &mut self,
+        resource: &Reached,
+        view: View,
+        at: Address,
+        body: &mut Code,
+    ) -> (View, Address) {
         if !self.may_be_unorm(resource) {
             return (view, at);
         }
@@ -27,7 +33,10 @@ impl Module<'_> {
         body.reopen("else");
         line!(body, "texel = {};", Transfer::new(&mut self.declarations, body, &view).load(&at, &Type::VEC4));
         body.close();
-        (View { word: Scalar::F32, width: 4, single: true, ..View::words("texel".to_owned(), false) }, Address::default())
+        (
+            View { word: Scalar::F32, width: 4, single: true, ..View::words("texel".to_owned(), false) },
+            Address::default(),
+        )
     }
 
     pub fn sample(&mut self, texture: &Reached, sampler: &str, at: &str, span: Span) -> String {
@@ -35,7 +44,8 @@ impl Module<'_> {
         let axes = texture.ty.axes();
         parameters.add("how", "u32", sampler);
         parameters.add("at", &numeric(Scalar::F32, axes), at);
-        let site = parameters.add("site", "u32", &self.site(SiteKind::Empty { resource: texture.name.to_owned() }, span));
+        let site =
+            parameters.add("site", "u32", &self.site(SiteKind::Empty { resource: texture.name.to_owned() }, span));
         let has_elements = self.has_elements(&inner);
         line!(body, "if !{} {{ return vec4f(); }}", self.check(&has_elements, &site, &[]));
         for (axis, extent) in self.extents(&inner).iter().enumerate() {
@@ -70,7 +80,9 @@ impl Module<'_> {
     fn taps(&mut self) -> String {
         let fields = [("first", Type::I32), ("second", Type::I32), ("share", Type::F32)];
         let fields = fields.map(|(name, ty)| weft_graph::types::Field { name: name.to_owned(), ty }).into();
-        let taps = self.declarations.ty(&Type::Struct(weft_graph::types::StructType { name: "Taps".to_owned(), fields }.into()));
+        let taps = self
+            .declarations
+            .ty(&Type::Struct(weft_graph::types::StructType { name: "Taps".to_owned(), fields }.into()));
         let is_nan = self.declarations.builtin(weft_graph::ir::Builtin::IsNan, &Type::F32, &["inside".to_owned()]);
         let body = format!(
             "let repeats = {REPEATS};\n\

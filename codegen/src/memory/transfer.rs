@@ -136,7 +136,11 @@ impl<'a> Transfer<'a> {
                 4 => word.whole = Some(bit_cast(scalar, self.view.word, &value)),
                 8 => {
                     word.bits.push(format!("u32({bits})"));
-                    words.entry(at.offset / 4 + 1).or_default().bits.push(format!("u32({})", infix(&bits, ">>", "32u")));
+                    words
+                        .entry(at.offset / 4 + 1)
+                        .or_default()
+                        .bits
+                        .push(format!("u32({})", infix(&bits, ">>", "32u")));
                 }
                 _ => word.bits.push(shifted(&bits, "<<", &at.shift())),
             }

@@ -28,7 +28,8 @@ pub(crate) struct Address {
 
 /// The one word-sized scalar that a type is made of, or else `u32`.
 pub(crate) fn word_of(ty: &Type) -> Scalar {
-    let differs = |word: Scalar| ty.contains(&|part| part.stored_as().or(matrix_scalar(part)).is_some_and(|s| s != word));
+    let differs =
+        |word: Scalar| ty.contains(&|part| part.stored_as().or(matrix_scalar(part)).is_some_and(|s| s != word));
     [Scalar::F32, Scalar::I32].into_iter().find(|word| !differs(*word)).unwrap_or(Scalar::U32)
 }
 
@@ -86,7 +87,11 @@ impl Address {
             parts.push((self.offset / unit).to_string());
         }
         if parts.len() > 1 {
-            parts.iter_mut().zip(&self.terms).filter(|(_, term)| term.1 == unit).for_each(|(part, _)| *part = operand(part));
+            parts
+                .iter_mut()
+                .zip(&self.terms)
+                .filter(|(_, term)| term.1 == unit)
+                .for_each(|(part, _)| *part = operand(part));
         }
         parts.join(" + ")
     }
@@ -98,7 +103,11 @@ impl Address {
 
     /// The bit of its word at which it starts.
     pub fn shift(&self) -> String {
-        if self.keeps(4) { format!("{}u", self.offset % 4 * 8) } else { format!("(u32({}) & 3u) * 8u", self.in_units(1)) }
+        if self.keeps(4) {
+            format!("{}u", self.offset % 4 * 8)
+        } else {
+            format!("(u32({}) & 3u) * 8u", self.in_units(1))
+        }
     }
 }
 

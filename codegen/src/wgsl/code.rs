@@ -87,7 +87,11 @@ pub(crate) fn without_brackets(expression: &str) -> &str {
         depth += i32::from(byte == b'(') - i32::from(byte == b')');
         depth == 0
     });
-    if expression.starts_with('(') && closed == Some(expression.len() - 1) { &expression[1..expression.len() - 1] } else { expression }
+    if expression.starts_with('(') && closed == Some(expression.len() - 1) {
+        &expression[1..expression.len() - 1]
+    } else {
+        expression
+    }
 }
 
 pub(crate) fn infix(left: &str, operator: &str, right: &str) -> String {

@@ -6,8 +6,20 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 
 /// What every shader may declare. Helpers use these without asking.
 const OURS: &[&str] = &[
-    "main", "finish", "args", "Arguments", "Item", "reports", "fault", "fault_values", "stage", "SITES", "this_lane",
-    "this_subgroup", "group_faulted", "global_heap",
+    "main",
+    "finish",
+    "args",
+    "Arguments",
+    "Item",
+    "reports",
+    "fault",
+    "fault_values",
+    "stage",
+    "SITES",
+    "this_lane",
+    "this_subgroup",
+    "group_faulted",
+    "global_heap",
 ];
 const LONGEST: usize = 48;
 
@@ -74,14 +86,10 @@ mod tests {
 
     #[test]
     fn any_text_becomes_an_identifier() {
-        assert_eq!(["scene.view.far", "Pair<f32>", "__x", "0", "größe", "*/"].map(identifier), [
-            "scene_view_far",
-            "Pair_f32",
-            "x",
-            "v0",
-            "gr_e",
-            "v"
-        ]);
+        assert_eq!(
+            ["scene.view.far", "Pair<f32>", "__x", "0", "größe", "*/"].map(identifier),
+            ["scene_view_far", "Pair_f32", "x", "v0", "gr_e", "v"]
+        );
     }
 
     #[test]
