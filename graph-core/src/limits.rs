@@ -38,3 +38,9 @@ pub const BLOCK_NESTING: usize = 1_024;
 pub const INTERPRETER_BYTES: u64 = 1 << 33;
 /// Printed lines that the interpreter keeps until they are taken.
 pub const INTERPRETER_PRINTS: usize = 1 << 16;
+/// Elements in an array, and along any one of its axes.
+pub const ARRAY_ELEMENTS: u64 = i32::MAX as u64;
+/// Pixels in an image file.
+pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// Bytes in the header of an `.npy` file.
+pub const NPY_HEADER_BYTES: u64 = 1 << 17;

@@ -19,6 +19,7 @@ mod device;
 mod element;
 mod error;
 mod export;
+pub mod files;
 mod frame;
 mod gpu;
 mod module;
@@ -26,8 +27,6 @@ mod options;
 mod path;
 mod processor;
 mod session;
-
-use awaited::files;
 
 pub use device::{Device, DeviceError, DeviceInfo};
 pub use element::Element;

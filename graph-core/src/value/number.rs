@@ -2,8 +2,8 @@ use half::f16;
 
 use crate::types::Scalar;
 
-/// Any scalar, widened without loss.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Any scalar, widened without loss. Only numbers of one kind have a meaningful order.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Number {
     Bool(bool),
     Integer(i128),

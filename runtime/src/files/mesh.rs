@@ -1,0 +1,34 @@
+//! The triangles of an `.obj` file.
+
+use std::sync::Arc;
+
+use weft_graph::types::{Scalar, Type};
+use weft_graph::value::{Array, Value};
+
+use super::Outcome;
+
+pub fn triangle() -> Type {
+    Type::Array(Arc::new(Type::Vector(Scalar::F32, 3)), 3)
+}
+
+pub fn read(text: &str) -> Outcome<Value> {
+    let options =
+        tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, ..Default::default() };
+    let mut rest = text.as_bytes();
+    let loaded = tobj::load_obj_buf(&mut rest, &options, |_| Ok(Default::default()));
+    let (models, _) = loaded.map_err(|error| match error {
+        // These come up when an object ends, which may be far from the face.
+        tobj::LoadError::FaceVertexOutOfBounds => "a face names a vertex that the file does not have".to_owned(),
+        _ => format!("line {}: {error}", text[..text.len() - rest.len()].lines().count()),
+    })?;
+    let mut bytes = Vec::new();
+    for mesh in models.iter().map(|model| &model.mesh) {
+        let corners = mesh.indices.iter().flat_map(|&vertex| &mesh.positions[3 * vertex as usize..][..3]);
+        bytes.extend(corners.flat_map(|coordinate| coordinate.to_le_bytes()));
+    }
+    if bytes.is_empty() {
+        return Err("it has no faces".into());
+    }
+    let count = u32::try_from(bytes.len() / triangle().size() as usize)?;
+    Ok(Value::Array(Array { element: triangle(), shape: vec![count], bytes }))
+}
