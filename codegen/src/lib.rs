@@ -16,6 +16,6 @@ mod target;
 mod wgsl;
 
 pub use grid::{Grid, Launch};
-pub use reflection::{Argument, Buffer, Content, Loops, Reflection, Source};
+pub use reflection::{Argument, Buffer, Content, Loops, Reflection, Source, Texture, Textures};
 pub use shader::{Shader, emit};
 pub use target::Target;

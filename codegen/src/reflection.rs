@@ -18,6 +18,9 @@ pub struct Reflection {
     pub argument_bytes: u32,
     pub arguments: Vec<Argument>,
     pub buffers: Vec<Buffer>,
+    /// No portable shader has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub textures: Option<Textures>,
     pub grid: Grid,
     /// What a report's code stands for: see [`reports`](crate::layout::reports).
     pub sites: Vec<Site>,
@@ -92,4 +95,26 @@ pub enum Content {
     Arena(Vec<usize>),
     /// See [`reports`](crate::layout::reports).
     Reports,
+}
+
+/// A bind group of the device's own textures. The four samplers come first, in the order of
+/// [`Sampler::ALL`](weft_graph::types::Sampler::ALL).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Textures {
+    pub group: u32,
+    pub bound: Vec<Texture>,
+}
+
+/// A read-only parameter as a filterable texture, or a heap's items as a binding array of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Texture {
+    pub binding: u32,
+    pub name: String,
+    pub parameter: usize,
+    pub axes: u8,
+    /// The length of the binding array. A shorter heap fills it from the start. A longer one is read
+    /// from its buffer, and any one texture may be bound.
+    pub capacity: Option<u32>,
 }

@@ -25,6 +25,10 @@ pub struct Target {
 
     /// Storage buffers that one shader can bind.
     pub storage_buffers: u32,
+    /// Textures that one shader can bind, if the device filters texels of four floats.
+    pub textures: u32,
+    /// Textures in all the binding arrays of one shader, if threads may index those freely.
+    pub heap_textures: u32,
     pub uniform_bytes: u32,
     pub workgroup_lanes: u32,
     pub workgroup_bytes: u32,
@@ -44,6 +48,8 @@ impl Target {
             subgroup_lanes: None,
             cuts_loops: true,
             storage_buffers: 8,
+            textures: 0,
+            heap_textures: 0,
             uniform_bytes: 64 << 10,
             workgroup_lanes: 256,
             workgroup_bytes: 16 << 10,

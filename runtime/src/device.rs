@@ -9,14 +9,20 @@ use wgpu::{DeviceType, Features};
 use crate::gpu::Cache;
 
 /// The features that weft uses where a device has them, with the names that it lists them by.
-const FEATURES: [(Features, &str); 6] = [
+const FEATURES: [(Features, &str); 8] = [
     (Features::SHADER_F16, "f16"),
     (Features::SHADER_F64, "f64"),
     (Features::SHADER_INT64, "64-bit integers"),
     (Features::SHADER_FLOAT32_ATOMIC, "f32 atomics"),
     (Features::SUBGROUP, "subgroups"),
     (Features::TIMESTAMP_QUERY, "timestamps"),
+    (Features::FLOAT32_FILTERABLE, "filtered textures"),
+    (BINDING_ARRAYS, "binding arrays"),
 ];
+
+const BINDING_ARRAYS: Features = Features::TEXTURE_BINDING_ARRAY
+    .union(Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING)
+    .union(Features::PARTIALLY_BOUND_BINDING_ARRAY);
 
 /// The first release of Mesa's software driver that is known to let long loops run to their end.
 const MESA_WITHOUT_LOOP_LIMIT: (u32, u32) = (26, 2);
@@ -120,6 +126,12 @@ impl Device {
         target.subgroup_lanes = features.contains(Features::SUBGROUP).then_some(info.subgroup_max_size);
         target.cuts_loops = cuts_loops(&info.name, &info.driver_info);
         target.storage_buffers = limits.max_storage_buffers_per_shader_stage.min(64);
+        if features.contains(Features::FLOAT32_FILTERABLE) {
+            target.textures = limits.max_sampled_textures_per_shader_stage.min(64);
+        }
+        if features.contains(Features::FLOAT32_FILTERABLE | BINDING_ARRAYS) {
+            target.heap_textures = limits.max_binding_array_elements_per_shader_stage.min(1 << 16);
+        }
         target.uniform_bytes = limits.max_uniform_buffer_binding_size.min(target.uniform_bytes.into()) as u32;
         target.workgroup_lanes = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         target.workgroup_bytes = limits.max_compute_workgroup_storage_size;

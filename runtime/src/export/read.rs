@@ -97,6 +97,8 @@ pub(crate) fn check_device(needed: &Target, device: &Device) -> Result<()> {
     ];
     let limits = [
         ("buffers in a shader", needed.storage_buffers, has.storage_buffers),
+        ("textures in a shader", needed.textures, has.textures),
+        ("textures in binding arrays", needed.heap_textures, has.heap_textures),
         ("lanes in a workgroup", needed.workgroup_lanes, has.workgroup_lanes),
         ("shared bytes in a workgroup", needed.workgroup_bytes, has.workgroup_bytes),
     ];

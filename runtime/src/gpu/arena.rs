@@ -30,6 +30,7 @@ impl Arena {
         let mut start = 0;
         for (position, member) in members.iter().enumerate() {
             if old.get(position) != Some(&(start, member.stamp())) {
+                stream.settle(member)?;
                 stream.copy((&member.block, 0), (&block, start), member.form.padded_bytes())?;
             }
             self.members.push((start, member.stamp()));

@@ -30,7 +30,8 @@ pub(super) struct Launch {
     pub bindings: wgpu::BindGroup,
     /// Where the arguments start in their buffer.
     pub arguments: u32,
-    pub heap: Option<wgpu::BindGroup>,
+    /// Those that follow in the pipeline's list.
+    pub other_bindings: [Option<wgpu::BindGroup>; 2],
     /// For the first stage. A later one has one workgroup.
     pub groups: [u32; 3],
     /// The first of two timestamps to write around it.
@@ -64,11 +65,13 @@ fn encode_pass(encoder: &mut wgpu::CommandEncoder, first: &Launch, run: &[Comman
     });
     let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     for command in run {
-        let Command::Launch(Launch { pipeline, bindings, arguments, heap, groups, .. }) = command else { continue };
+        let Command::Launch(Launch { pipeline, bindings, arguments, other_bindings, groups, .. }) = command else {
+            continue;
+        };
         pass.set_pipeline(&pipeline.stages[0]);
         pass.set_bind_group(pipeline.groups[0].0, bindings, &[*arguments]);
-        if let Some(heap) = heap {
-            pass.set_bind_group(pipeline.groups[1].0, heap, &[]);
+        for ((number, _), group) in pipeline.groups[1..].iter().zip(other_bindings.iter().flatten()) {
+            pass.set_bind_group(*number, group, &[]);
         }
         pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
         for stage in &pipeline.stages[1..] {

@@ -60,6 +60,7 @@ pub(super) fn fill(
     for item in items {
         let own_table = item.form.items().len() as u64 * ENTRY_BYTES;
         let bytes = item.form.padded_bytes() - own_table;
+        stream.settle(item)?;
         stream.copy((&item.block, own_table), (to.0, end), bytes)?;
         end += bytes;
     }

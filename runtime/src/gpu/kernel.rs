@@ -7,11 +7,13 @@ use weft_graph::backend::{BackendError, Binding, Dispatch, Result};
 
 use super::arena::Arena;
 use super::commands::Command;
+use super::groups::Resource;
 use super::heaps::Tags;
 use super::memory::Memory;
 use super::pipelines::Pipeline;
 use super::pool::Slab;
 use super::stream::{Bound, Stream};
+use super::textures::Textures;
 
 pub(super) struct Kernel {
     pub reflection: Reflection,
@@ -24,6 +26,7 @@ pub(super) struct Kernel {
 /// What all kernels share.
 pub(super) struct Surroundings<'a> {
     pub tags: &'a mut Tags,
+    pub textures: &'a mut Textures,
     pub reports: &'a Slab,
     pub heap: Option<&'a Slab>,
     pub timed: Option<(wgpu::QuerySet, u32)>,
@@ -56,30 +59,49 @@ impl Kernel {
     }
 
     pub fn launch(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>, around: Surroundings) -> Result<()> {
-        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
-            if let Content::Arena(parameters) = &buffer.content {
-                arena.fill(stream, &memories(dispatch, parameters)?)?;
-            }
-        }
+        self.bring_in(stream, dispatch, around.textures)?;
         let grid = self.reflection.grid.launch(dispatch.ranges);
         self.write_arguments(dispatch, &grid, around.tags).ok_or_else(misfit)?;
         let buffers = self.buffers(dispatch, around.reports).ok_or_else(misfit)?;
-        let bound = Bound { arguments: &self.arguments, buffers: &buffers, heap: around.heap };
+        let textures = self.textures(dispatch, around.textures).ok_or_else(misfit)?;
+        let bound = Bound { arguments: &self.arguments, buffers: &buffers, heap: around.heap, textures: &textures };
         let mut launch = stream.prepare(&self.pipeline, &bound, grid.groups)?;
         launch.timed = around.timed;
-        for buffer in self.reflection.buffers.iter().filter(|buffer| buffer.writable) {
-            if let Content::Parameter(parameter) = buffer.content {
-                memory(dispatch, parameter).into_iter().for_each(Memory::mark_written);
+        stream.statistics.dispatches += self.pipeline.stages.len() as u64;
+        let launched = stream.push(Command::Launch(launch)).and_then(|()| self.take_out(stream, dispatch));
+        // An arena may now differ from the members that it claims to hold.
+        launched.inspect_err(|_| self.arenas.fill_with(Arena::default))
+    }
+
+    /// Puts each value where the shader reads it.
+    fn bring_in(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>, textures: &mut Textures) -> Result<()> {
+        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
+            match &buffer.content {
+                Content::Parameter(parameter) => stream.settle(memory(dispatch, *parameter).ok_or_else(misfit)?)?,
+                Content::Arena(parameters) => arena.fill(stream, &memories(dispatch, parameters)?)?,
+                Content::Reports => {}
             }
         }
-        stream.statistics.dispatches += self.pipeline.stages.len() as u64;
-        stream.push(Command::Launch(launch)).inspect_err(|_| self.arenas.fill_with(Arena::default))?;
-        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
-            if let (Content::Arena(parameters), true) = (&buffer.content, buffer.writable) {
-                arena.empty(stream, &memories(dispatch, parameters)?)?;
+        let mut bound = self.reflection.textures.iter().flat_map(|textures| &textures.bound);
+        bound.try_for_each(|one| textures.refresh(stream, memory(dispatch, one.parameter).ok_or_else(misfit)?, one))
+    }
+
+    /// Sees to what the shader has written.
+    fn take_out(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>) -> Result<()> {
+        for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas).filter(|(one, _)| one.writable) {
+            match &buffer.content {
+                Content::Parameter(parameter) => memory(dispatch, *parameter).ok_or_else(misfit)?.mark_written(),
+                Content::Arena(parameters) => arena.empty(stream, &memories(dispatch, parameters)?)?,
+                Content::Reports => {}
             }
         }
         Ok(())
+    }
+
+    fn textures<'a>(&self, dispatch: &Dispatch<'a, Memory>, textures: &'a Textures) -> Option<Vec<Resource<'a>>> {
+        let Some(group) = &self.reflection.textures else { return Some(Vec::new()) };
+        let bound = group.bound.iter().map(|one| textures.resource(memory(dispatch, one.parameter)?));
+        textures.samplers().map(Some).chain(bound).collect()
     }
 
     fn buffers<'a>(&'a self, dispatch: &Dispatch<'a, Memory>, reports: &'a Slab) -> Option<Vec<&'a Slab>> {

@@ -1,13 +1,13 @@
 //! Values in buffers.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use weft_codegen::layout::heap::ENTRY_WORDS;
 use weft_graph::types::WireType;
 use weft_graph::value::{Array, Heap, Plain, TexelFormat, Texture, Value};
 
-use super::pool::{Block, unique};
+use super::pool::{Block, Ticket, unique};
 
 /// Everything starts on a multiple of this, and is padded to one.
 pub(super) const ALIGNMENT: u64 = 16;
@@ -122,11 +122,24 @@ pub(crate) struct Memory {
     pub(super) form: Form,
     pub(super) block: Block,
     stamp: AtomicU64,
+    /// The caller's texture, if that is where the value lies.
+    pub(super) lent: Option<LentTexture>,
+}
+
+pub(super) struct LentTexture {
+    pub view: wgpu::TextureView,
+    pub ticket: Ticket,
+    /// Whether the block has a copy of it yet.
+    pub is_copied: AtomicBool,
 }
 
 impl Memory {
     pub(super) fn new(form: Form, block: Block) -> Self {
-        Self { form, block, stamp: unique().into() }
+        Self { form, block, stamp: unique().into(), lent: None }
+    }
+
+    pub(super) fn with_texture(self, texture: LentTexture) -> Self {
+        Self { lent: Some(texture), ..self }
     }
 
     /// Stands for the content: a copy with the same stamp is still good.
@@ -140,6 +153,7 @@ impl Memory {
 
     /// Where an array or texture lies, and how a texture's texels are stored.
     pub fn buffer(&self) -> Option<(wgpu::Buffer, Option<TexelFormat>)> {
-        self.form.items.is_none().then(|| (self.block.buffer.clone(), self.form.texels()))
+        let is_there = self.lent.as_ref().is_none_or(|lent| lent.is_copied.load(Ordering::Relaxed));
+        (is_there && self.form.items.is_none()).then(|| (self.block.buffer.clone(), self.form.texels()))
     }
 }

@@ -11,11 +11,14 @@ mod errors;
 mod groups;
 mod heaps;
 mod kernel;
+mod layout;
 mod memory;
 mod pipelines;
 mod pool;
 mod reports;
 mod stream;
+mod texels;
+mod textures;
 mod timer;
 mod transfer;
 
@@ -34,9 +37,10 @@ pub(crate) use self::pipelines::Cache;
 
 use self::heaps::{Global, Tags};
 use self::kernel::{Kernel, Surroundings, misfit};
-use self::memory::{Form, content};
+use self::memory::{Form, LentTexture, content};
 use self::pool::Block;
 use self::stream::Stream;
+use self::textures::Textures;
 use self::timer::Timer;
 use crate::Device;
 
@@ -51,6 +55,7 @@ pub(crate) struct Gpu {
     item_types: Vec<WireType>,
     tags: Tags,
     global: Global,
+    textures: Textures,
     reports: Block,
     /// How many dispatches there had been when the reports were last read.
     checked_dispatches: u64,
@@ -74,6 +79,7 @@ impl Gpu {
             item_types: Vec::new(),
             tags: Tags::default(),
             global: Global::default(),
+            textures: Textures::default(),
             prints: Default::default(),
             timer: None,
             is_timing: false,
@@ -106,6 +112,15 @@ impl Gpu {
         let form = Form::new(ty, shape, false);
         let block = self.stream.pool.borrow(buffer, form.padded_bytes())?;
         Ok(Memory::new(form, block))
+    }
+
+    /// The caller's texture. It is copied only if something needs it in a buffer.
+    pub fn adopt_texture(&mut self, texture: &wgpu::Texture, shape: &[u32]) -> Result<Memory> {
+        let ty = WireType::Texture { axes: shape.len() as u8 };
+        let memory = self.make(Form::new(&ty, shape, texture.format() == layout::texel_format(true)))?;
+        let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        let view = errors::guarded(&self.stream.device, "read a texture", || texture.create_view(&first_level))?;
+        Ok(memory.with_texture(LentTexture { view, ticket: self.stream.pool.ticket(0), is_copied: false.into() }))
     }
 
     fn make(&mut self, form: Form) -> Result<Memory> {
@@ -158,12 +173,14 @@ impl Backend for Gpu {
     }
 
     fn download_all(&mut self, memories: &[&Memory]) -> Result<Vec<Value>> {
+        memories.iter().try_for_each(|memory| self.stream.settle(memory))?;
         let wanted: Vec<_> = memories.iter().map(|one| ((&*one.block, 0), one.form.padded_bytes())).collect();
         let contents = self.read_checked(&wanted)?;
         Ok(memories.iter().zip(contents).map(|(memory, bytes)| memory.form.value(bytes)).collect())
     }
 
     fn duplicate(&mut self, memory: &Memory) -> Result<Memory> {
+        self.stream.settle(memory)?;
         if memory.form.has_unorm() {
             return self.widen(memory);
         }
@@ -195,12 +212,17 @@ impl Backend for Gpu {
         let mut timer = self.timer.as_mut().filter(|_| self.is_timing);
         let timed = timer.as_mut().map(|timer| timer.next(stream)).transpose()?;
         let heap = kernel.reflection.heap_group.map(|_| self.global.slab(stream)).transpose()?;
-        kernel.launch(stream, &dispatch, Surroundings { tags: &mut self.tags, reports: &self.reports, heap, timed })?;
+        kernel.launch(
+            stream,
+            &dispatch,
+            Surroundings { tags: &mut self.tags, textures: &mut self.textures, reports: &self.reports, heap, timed },
+        )?;
         timer.into_iter().for_each(Timer::note_launch);
         Ok(())
     }
 
     fn submit(&mut self) -> Result<()> {
+        self.textures.end_frame();
         self.stream.end_frame()
     }
 

@@ -6,29 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rayon::prelude::*;
 use weft_codegen::Shader;
 use weft_graph::backend::Result;
-use wgpu::BufferBindingType;
 
 use super::errors::guarded;
+use super::layout::{Layout, Signature, entry, signatures};
 use super::pool::unique;
 use crate::Device;
 
 /// How many pipelines that no session uses are kept, for undoing an edit or opening a document again.
 const SPARE: usize = 256;
-
-/// What a bind group holds.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Signature {
-    /// Whether the arguments are at binding 0.
-    pub arguments: bool,
-    /// Each storage buffer's binding, and whether it is writable.
-    pub buffers: Vec<(u32, bool)>,
-}
-
-pub(super) struct Layout {
-    pub id: u64,
-    pub signature: Signature,
-    pub wgpu: wgpu::BindGroupLayout,
-}
 
 /// All that a pipeline is made from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,12 +30,8 @@ pub(super) struct Recipe {
 impl Recipe {
     fn of(shader: &Shader, trusted: bool) -> Self {
         let reflection = &shader.reflection;
-        let buffers = reflection.buffers.iter().map(|buffer| (buffer.binding, buffer.writable)).collect();
-        let mut groups = vec![(reflection.group, Signature { arguments: true, buffers })];
-        let heap = Signature { arguments: false, buffers: vec![(0, false)] };
-        groups.extend(reflection.heap_group.map(|group| (group, heap)));
         let entry_points = ["main"].into_iter().chain(reflection.grid.reducing_groups.map(|_| "finish")).collect();
-        Self { wgsl: shader.wgsl.clone(), entry_points, groups, trusted }
+        Self { wgsl: shader.wgsl.clone(), entry_points, groups: signatures(reflection), trusted }
     }
 }
 
@@ -125,20 +106,7 @@ fn layout(device: &Device, name: &str, signature: &Signature) -> Result<Arc<Layo
     if let Some(known) = layouts.get(signature) {
         return Ok(known.clone());
     }
-    let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty,
-            has_dynamic_offset: ty == BufferBindingType::Uniform,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    let storage =
-        |&(binding, writable): &(u32, bool)| entry(binding, BufferBindingType::Storage { read_only: !writable });
-    let arguments = signature.arguments.then(|| entry(0, BufferBindingType::Uniform));
-    let entries: Vec<_> = arguments.into_iter().chain(signature.buffers.iter().map(storage)).collect();
+    let entries: Vec<_> = signature.iter().map(entry).collect();
     let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
     let doing = format_args!("bind the arguments of `{name}`");
     let wgpu = guarded(device, doing, || device.wgpu().create_bind_group_layout(&descriptor))?;

@@ -1,6 +1,6 @@
 //! Buffers that are used again once they are dropped.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,7 +12,7 @@ use crate::Device;
 use crate::device::largest_buffer;
 
 /// A free buffer is given back to the driver after so many frames.
-const IDLE_FRAMES: u64 = 240;
+pub(super) const IDLE_FRAMES: u64 = 240;
 /// Free bytes that one frame may leave behind, beyond four times what it has had in use at once.
 const SLACK: u64 = 256 << 20;
 
@@ -29,13 +29,19 @@ pub(super) struct Slab {
     pub id: u64,
     /// What shaders see of it.
     pub size: u64,
+    /// Tells others when the buffer has left the pool for good.
+    pub life: Arc<()>,
 }
 
 /// A buffer in use.
 pub(super) struct Block {
     slab: Slab,
-    lent: bool,
-    stock: Arc<Mutex<Stock>>,
+    owner: Owner,
+}
+
+enum Owner {
+    Pool(Arc<Mutex<Stock>>),
+    Caller(#[expect(dead_code, reason = "it is held to be dropped")] Ticket),
 }
 
 impl std::ops::Deref for Block {
@@ -48,13 +54,26 @@ impl std::ops::Deref for Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        let stock = &mut *lock(&self.stock);
-        if self.lent {
-            stock.retired.push(self.id);
-        } else {
+        if let Owner::Pool(stock) = &self.owner {
+            let stock = &mut *lock(stock);
             stock.used_bytes -= self.size;
             stock.free.entry(self.size).or_default().push((self.slab.clone(), stock.frame));
         }
+    }
+}
+
+/// An id for a resource from outside the pool, whose bytes count as held until this is dropped.
+pub(super) struct Ticket {
+    pub id: u64,
+    bytes: u64,
+    stock: Arc<Mutex<Stock>>,
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let mut stock = lock(&self.stock);
+        stock.other_bytes -= self.bytes;
+        stock.retired.insert(self.id);
     }
 }
 
@@ -62,13 +81,15 @@ impl Drop for Block {
 struct Stock {
     /// By size, each with the frame in which it was last used.
     free: HashMap<u64, Vec<(Slab, u64)>>,
-    /// Buffers that will never be used again, and that bind groups must let go of.
-    retired: Vec<u64>,
+    /// The ids of what will never be used again, and that bind groups must let go of.
+    retired: HashSet<u64>,
     frame: u64,
     used_bytes: u64,
     peak_used_bytes: u64,
     /// In use or free.
     held_bytes: u64,
+    /// Those of tickets.
+    other_bytes: u64,
     peak_held_bytes: u64,
     allocations: u64,
 }
@@ -82,6 +103,11 @@ impl Stock {
             self.retired.extend(slabs.drain(..old).map(|(slab, _)| slab.id));
             !slabs.is_empty()
         });
+    }
+
+    fn note_allocation(&mut self) {
+        self.peak_held_bytes = self.peak_held_bytes.max(self.held_bytes + self.other_bytes);
+        self.allocations += 1;
     }
 
     fn lend(&mut self, size: u64) {
@@ -123,7 +149,7 @@ impl Pool {
         let mut stock = lock(&self.stock);
         let Some((slab, _)) = stock.free.get_mut(&size).and_then(Vec::pop) else { return Ok(None) };
         stock.lend(size);
-        Ok(Some(Block { slab, lent: false, stock: self.stock.clone() }))
+        Ok(Some(Block { slab, owner: Owner::Pool(self.stock.clone()) }))
     }
 
     pub fn create(&self, bytes: u64) -> Result<Block> {
@@ -140,16 +166,31 @@ impl Pool {
         let mut stock = lock(&self.stock);
         stock.lend(size);
         stock.held_bytes += size;
-        stock.peak_held_bytes = stock.peak_held_bytes.max(stock.held_bytes);
-        stock.allocations += 1;
-        Ok(Block { slab: Slab { buffer, id: unique(), size }, lent: false, stock: self.stock.clone() })
+        stock.note_allocation();
+        Ok(Block {
+            slab: Slab { buffer, id: unique(), size, life: Arc::default() },
+            owner: Owner::Pool(self.stock.clone()),
+        })
     }
 
     /// A buffer of the caller's, of which shaders see the first `bytes`.
     pub fn borrow(&self, buffer: &wgpu::Buffer, bytes: u64) -> Result<Block> {
         self.check(bytes)?;
-        let slab = Slab { buffer: buffer.clone(), id: unique(), size: bytes.max(16) };
-        Ok(Block { slab, lent: true, stock: self.stock.clone() })
+        let ticket = self.ticket(0);
+        Ok(Block {
+            slab: Slab { buffer: buffer.clone(), id: ticket.id, size: bytes.max(16), life: Arc::default() },
+            owner: Owner::Caller(ticket),
+        })
+    }
+
+    /// With no bytes, it is for a resource of the caller's.
+    pub fn ticket(&self, bytes: u64) -> Ticket {
+        if bytes > 0 {
+            let mut stock = lock(&self.stock);
+            stock.other_bytes += bytes;
+            stock.note_allocation();
+        }
+        Ticket { id: unique(), bytes, stock: self.stock.clone() }
     }
 
     /// Drops the buffers that changing shapes have left behind, once they outweigh those in use.
@@ -177,7 +218,7 @@ impl Pool {
         }
     }
 
-    pub fn take_retired(&self) -> Vec<u64> {
+    pub fn take_retired(&self) -> HashSet<u64> {
         std::mem::take(&mut lock(&self.stock).retired)
     }
 

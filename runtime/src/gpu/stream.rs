@@ -9,7 +9,7 @@ use weft_graph::backend::{BackendError, Result, Statistics};
 use super::arguments::Arguments;
 use super::commands::{Command, Launch, encode};
 use super::errors::{guarded, poll};
-use super::groups::Groups;
+use super::groups::{Groups, Resource};
 use super::pipelines::Pipeline;
 use super::pool::{Block, Pool, Slab};
 use super::transfer::Transfers;
@@ -41,6 +41,8 @@ pub(super) struct Bound<'a> {
     pub arguments: &'a [u8],
     pub buffers: &'a [&'a Slab],
     pub heap: Option<&'a Slab>,
+    /// Empty unless the pipeline's last group is one of textures.
+    pub textures: &'a [Resource<'a>],
 }
 
 impl Stream {
@@ -69,7 +71,7 @@ impl Stream {
         self.pool.trim_excess();
         self.pool.create(bytes).or_else(|_| {
             self.pool.trim_all();
-            self.groups.forget(self.pool.take_retired());
+            self.forget_retired();
             self.wait()?;
             self.pool.create(bytes)
         })
@@ -87,11 +89,16 @@ impl Stream {
     pub fn prepare(&mut self, pipeline: &Arc<Pipeline>, bound: &Bound, groups: [u32; 3]) -> Result<Launch> {
         self.make_room(bound.arguments.len())?;
         let arguments = self.arguments.place(bound.arguments);
-        let uniform = Some((&*self.arguments.block, bound.arguments.len() as u64));
-        let bindings = self.groups.get(&self.device, &pipeline.groups[0].1, uniform, bound.buffers)?;
-        let heap = pipeline.groups.get(1).zip(bound.heap);
-        let heap = heap.map(|((_, layout), heap)| self.groups.get(&self.device, layout, None, &[heap])).transpose()?;
-        Ok(Launch { pipeline: pipeline.clone(), bindings, arguments, heap, groups, timed: None })
+        let uniform = Resource::Arguments(&self.arguments.block, bound.arguments.len() as u64);
+        let resources = [uniform].into_iter().chain(bound.buffers.iter().map(|slab| Resource::Buffer(slab)));
+        let bindings = self.groups.get(&self.device, &pipeline.groups[0].1, resources)?;
+        let heap = bound.heap.map(Resource::Buffer);
+        let others = [heap.as_slice(), bound.textures].into_iter().filter(|resources| !resources.is_empty());
+        let mut other_bindings = [None, None];
+        for ((resources, (_, layout)), group) in others.zip(&pipeline.groups[1..]).zip(&mut other_bindings) {
+            *group = Some(self.groups.get(&self.device, layout, resources.iter().copied())?);
+        }
+        Ok(Launch { pipeline: pipeline.clone(), bindings, arguments, other_bindings, groups, timed: None })
     }
 
     pub fn push(&mut self, command: Command) -> Result<()> {
@@ -126,7 +133,7 @@ impl Stream {
             })
         });
         self.commands.clear();
-        self.groups.forget(self.pool.take_retired());
+        self.forget_retired();
         self.in_flight.push_back(submitted.inspect_err(|error| self.failure = Some(error.clone()))?);
         if self.in_flight.len() >= 2 * BATCHES_IN_FLIGHT {
             self.wait_for(BATCHES_IN_FLIGHT)?;
@@ -156,6 +163,13 @@ impl Stream {
     pub fn end_frame(&mut self) -> Result<()> {
         self.pool.end_frame();
         self.flush()
+    }
+
+    fn forget_retired(&mut self) {
+        let retired = self.pool.take_retired();
+        if !retired.is_empty() {
+            self.groups.forget(&retired);
+        }
     }
 
     /// For when other shaders are about to run.

@@ -7,10 +7,12 @@ use weft_graph::backend::Result;
 
 use super::commands::Command;
 use super::errors::{guarded, lost};
+use super::layout::Slot;
 use super::memory::ALIGNMENT;
-use super::pipelines::{self, Pipeline, Recipe, Signature};
+use super::pipelines::{self, Pipeline, Recipe};
 use super::pool::Slab;
 use super::stream::{Bound, Stream};
+use super::texels;
 
 /// Up to this size, a shader moves bytes in less time than it takes to end a pass and begin another.
 const IN_PASS_BYTES: u64 = 4 << 20;
@@ -22,16 +24,31 @@ const WORKGROUP_SIZE: u32 = 256;
 /// The most threads of one launch.
 const THREADS: u64 = 1 << 23;
 
-#[derive(Clone, Copy)]
-enum Mover {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mover {
     Clear,
     Copy,
     Widen,
+    Texels { to_texture: bool, axes: u8, unorm: bool },
+}
+
+impl Mover {
+    fn recipe(self) -> Recipe {
+        let (entry_point, slots) = match self {
+            Self::Clear => ("clear", 2),
+            Self::Copy => ("copy", 3),
+            Self::Widen => ("widen", 3),
+            Self::Texels { to_texture, axes, unorm } => return texels::recipe(to_texture, axes, unorm),
+        };
+        let all = [Slot::Arguments, Slot::Buffer { writable: true }, Slot::Buffer { writable: false }];
+        let (wgsl, groups) = (include_str!("transfer.wgsl").to_owned(), vec![(0, (0..slots).zip(all).collect())]);
+        Recipe { wgsl, entry_points: vec![entry_point], groups, trusted: true }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Transfers {
-    movers: [Option<Arc<Pipeline>>; 3],
+    movers: Vec<(Mover, Arc<Pipeline>)>,
     /// What the host maps to read.
     staging: Option<wgpu::Buffer>,
 }
@@ -77,25 +94,19 @@ impl Stream {
         let span = [to.1, from.map_or(0, |from| from.1), bytes, 0].map(|bytes| (bytes / ALIGNMENT) as u32);
         let buffers = [to.0, from.unwrap_or(to).0];
         let buffers = &buffers[..1 + usize::from(from.is_some())];
-        let bound = Bound { arguments: bytemuck::cast_slice(&span), buffers, heap: None };
+        let bound = Bound { arguments: bytemuck::cast_slice(&span), buffers, heap: None, textures: &[] };
         let launch = self.prepare(&pipeline, &bound, [span[2].div_ceil(WORKGROUP_SIZE), 1, 1])?;
         self.push(Command::Launch(launch))
     }
 
-    fn mover(&mut self, mover: Mover) -> Result<Arc<Pipeline>> {
-        if let Some(known) = &self.transfers.movers[mover as usize] {
+    pub fn mover(&mut self, mover: Mover) -> Result<Arc<Pipeline>> {
+        if let Some((_, known)) = self.transfers.movers.iter().find(|(one, _)| *one == mover) {
             return Ok(known.clone());
         }
-        let (name, buffers) = match mover {
-            Mover::Clear => ("clear", vec![(1, true)]),
-            Mover::Copy => ("copy", vec![(1, true), (2, false)]),
-            Mover::Widen => ("widen", vec![(1, true), (2, false)]),
-        };
-        let groups = vec![(0, Signature { arguments: true, buffers })];
-        let wgsl = include_str!("transfer.wgsl").to_owned();
-        let recipe = Recipe { wgsl, entry_points: vec![name], groups, trusted: true };
-        let (pipeline, _) = pipelines::compile(&self.device, name, recipe)?;
-        Ok(self.transfers.movers[mover as usize].insert(pipeline).clone())
+        let recipe = mover.recipe();
+        let (pipeline, _) = pipelines::compile(&self.device, recipe.entry_points[0], recipe)?;
+        self.transfers.movers.push((mover, pipeline.clone()));
+        Ok(pipeline)
     }
 
     /// Uploads the parts one after another, each padded with zeros.

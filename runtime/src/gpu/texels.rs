@@ -1,0 +1,71 @@
+//! Moves texels between buffers and the device's own textures. The device's copies would need each
+//! row padded.
+
+use std::sync::atomic::Ordering;
+
+use weft_graph::backend::Result;
+
+use super::commands::Command;
+use super::groups::Resource;
+use super::layout::Slot;
+use super::memory::{Form, Memory};
+use super::pipelines::Recipe;
+use super::stream::{Bound, Stream};
+use super::transfer::{Mover, Place};
+
+/// The side of a workgroup.
+const TILE: u32 = 16;
+
+/// Columns, rows and layers.
+pub(super) fn size(form: &Form) -> [u32; 3] {
+    let mut extents = form.shape().iter().rev();
+    [(); 3].map(|()| extents.next().copied().unwrap_or(1))
+}
+
+pub(super) fn recipe(to_texture: bool, axes: u8, unorm: bool) -> Recipe {
+    let (format, swizzle) = (if unorm { "rgba8unorm" } else { "rgba32float" }, &"xyz"[..axes.into()]);
+    let wgsl = format!(
+        "alias Written = texture_storage_{axes}d<{format}, write>;\n\
+         alias Read = texture_{axes}d<f32>;\n\
+         fn position(id: vec3u) -> vec{axes}u {{ return id.{swizzle}; }}\n{}",
+        include_str!("texels.wgsl")
+    );
+    let (entry_point, texture) = match to_texture {
+        true => ("to_texture", Slot::WrittenTexture { axes, unorm }),
+        false => ("to_buffer", Slot::ReadTexture { axes }),
+    };
+    let groups =
+        vec![(0, vec![(0, Slot::Arguments), (1, Slot::Buffer { writable: !to_texture })]), (1, vec![(0, texture)])];
+    Recipe { wgsl, entry_points: vec![entry_point], groups, trusted: true }
+}
+
+impl Stream {
+    pub fn move_texels(
+        &mut self,
+        to_texture: bool,
+        form: &Form,
+        (slab, start): Place,
+        texture: Resource,
+    ) -> Result<()> {
+        if form.bytes == 0 {
+            return Ok(());
+        }
+        let pipeline = self.mover(Mover::Texels { to_texture, axes: form.ty.axes(), unorm: form.unorm })?;
+        let [columns, rows, layers] = size(form);
+        let region = [columns, rows, layers, (start / 4) as u32, form.unorm.into(), 0, 0, 0];
+        let bound =
+            Bound { arguments: bytemuck::cast_slice(&region), buffers: &[slab], heap: None, textures: &[texture] };
+        let launch = self.prepare(&pipeline, &bound, [columns.div_ceil(TILE), rows.div_ceil(TILE), layers])?;
+        self.statistics.copied_bytes += form.bytes;
+        self.push(Command::Launch(launch))
+    }
+
+    /// Makes sure that a value's block holds it, though it came as a texture of the caller's.
+    pub fn settle(&mut self, memory: &Memory) -> Result<()> {
+        if let Some(lent) = memory.lent.as_ref().filter(|lent| !lent.is_copied.load(Ordering::Relaxed)) {
+            self.move_texels(false, &memory.form, (&memory.block, 0), Resource::Texture(lent.ticket.id, &lent.view))?;
+            lent.is_copied.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
