@@ -17,6 +17,8 @@ pub mod fault;
 #[doc(hidden)]
 pub mod interpret;
 pub mod ir;
+#[doc(hidden)]
+pub mod lang;
 pub mod limits;
 #[doc(hidden)]
 pub mod passes;

@@ -1,0 +1,235 @@
+use super::blocks::Position;
+use super::places::axes_of;
+use super::tree::{Adaptor, Expr, For, Kind, Label, Over, Range, Schedule};
+use super::{Checker, Join, Target};
+use crate::ir::Span;
+use crate::lang::error::{Error, Result};
+use crate::lang::syntax::ast::{self, ExprKind, Ident, PatternKind};
+use crate::lang::ty::{Head, Sort, Ty};
+use crate::limits::WORKGROUP_LANES;
+use crate::types::Scalar;
+
+const WHAT_LOOPS_TAKE: &str =
+    "loop over a range such as `0..n`, over an array's indices, or over `ndrange(0..n, 0..m)`";
+
+impl Checker<'_> {
+    /// Checks something that `break` can leave, and gives back what the breaks yielded.
+    pub(super) fn targeted<T>(
+        &mut self,
+        name: Option<&Ident>,
+        schedule: Option<Schedule>,
+        value: Option<Join>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (Label, Option<Join>, T) {
+        self.labels += 1;
+        let label = self.labels;
+        self.targets.push(Target { label, name: name.map(|name| name.name.clone()), schedule, value });
+        let result = self.scoped(work);
+        (label, self.targets.pop().and_then(|target| target.value), result)
+    }
+
+    pub(super) fn repeated(
+        &mut self,
+        name: Option<&Ident>,
+        condition: Option<&ast::Expr>,
+        body: &ast::Expr,
+        span: Span,
+    ) -> Expr {
+        let value = condition.is_none().then(Join::default);
+        let (label, join, (conditions, body)) = self.targeted(name, Some(Schedule::Serial), value, |checker| {
+            (condition.map(|condition| checker.conditions(condition)).unwrap_or_default(), checker.expr(body))
+        });
+        let body = Box::new(self.without_value(body, "a loop's body"));
+        Expr::new(
+            Kind::Loop { label, conditions, body },
+            join.map_or_else(Ty::unit, |join| self.joined(join, span)),
+            span,
+        )
+    }
+
+    pub(super) fn for_loop(&mut self, repeat: &ast::For, schedule: Schedule, span: Span) -> Result<Expr> {
+        let schedule = self.schedule(repeat, schedule, span).map_err(|error| self.fail(error)).unwrap_or(schedule);
+        let over = self.over(&repeat.over, &repeat.pattern).map_err(|error| self.fail(error)).ok();
+        let item = over.as_ref().map_or(Ty::Broken, |(_, ty)| ty.clone());
+        let position = if repeat.lanes.is_some() { Position::Workgroup } else { Position::Inner };
+        let (label, _, (pattern, body)) = self.targeted(repeat.label.as_ref(), Some(schedule), None, |checker| {
+            (checker.irrefutable(&repeat.pattern, &item), checker.body_of(&repeat.body, position))
+        });
+        let body = self.without_value(body, "a loop's body");
+        let (over, _) = over.ok_or(crate::lang::Reported)?;
+        let axes = match (&over, &item) {
+            (Over::Items(_), _) => 1,
+            (_, Ty::Vector(_, count)) => usize::from(*count),
+            _ => item.arguments().len(),
+        };
+        match schedule {
+            Schedule::Workgroup { .. } if axes > 1 => Err(Error::new(span, "a workgroup loop runs over one range")
+                .help("number the groups in one range, and split the number with `/` and `%`")),
+            Schedule::Parallel if axes > 4 => Err(Error::new(span, "a parallel loop has at most 4 axes")),
+            _ => {
+                Ok(Expr::new(Kind::For(Box::new(For { label, schedule, pattern, over, item, body })), Ty::unit(), span))
+            }
+        }
+    }
+
+    fn schedule(&mut self, repeat: &ast::For, natural: Schedule, span: Span) -> Result<Schedule> {
+        let Some(lanes) = &repeat.lanes else { return Ok(natural) };
+        if natural == Schedule::Serial {
+            return Err(Error::new(
+                span,
+                "a `#[workgroup]` loop must stand directly in a kernel's body, and not be `#[serial]`",
+            ));
+        }
+        match self.compiler.evaluate_i32(&self.scope, lanes)? {
+            count if (1..=WORKGROUP_LANES as i32).contains(&count) => Ok(Schedule::Workgroup { lanes: count as u32 }),
+            count => Err(Error::new(lanes.span, format!("a workgroup has 1 to {WORKGROUP_LANES} lanes, not {count}"))),
+        }
+    }
+
+    /// With the type of what each round gets.
+    fn over(&mut self, over: &ast::Expr, pattern: &ast::Pattern) -> Result<(Over, Ty)> {
+        let ranges = match &over.kind {
+            ExprKind::Call(path, axes)
+                if path.as_name().is_some_and(|name| &**name == "ndrange") && !axes.is_empty() =>
+            {
+                axes.iter().map(|axis| self.axis(axis)).collect::<Result<Vec<_>>>()?
+            }
+            _ if is_range(over) => vec![self.range(over)?],
+            _ => return self.over_value(over, pattern),
+        };
+        let ty = index_type(ranges.iter().map(|range| range.start.ty.clone()).collect());
+        Ok((Over::Ranges(ranges), ty))
+    }
+
+    fn over_value(&mut self, over: &ast::Expr, pattern: &ast::Pattern) -> Result<(Over, Ty)> {
+        let value = self.expr(over);
+        let by_reference = self.shallow(&value.ty).as_reference().map(|(_, mutable)| mutable);
+        let value = self.dereferenced(value);
+        let ty = self.known(&value)?;
+        match (axes_of(&ty).map(|axes| self.shallow(&axes)), ty.head()) {
+            (Some(Ty::Constant(axes @ 1..=4)), _) => {
+                let named = if let PatternKind::Tuple(names) = &pattern.kind { names.len() } else { axes as usize };
+                if named != axes as usize {
+                    let error = Error::new(
+                        pattern.span,
+                        format!("this names {named} indices, and a `{}` has {axes}", self.show(&ty)),
+                    );
+                    return Err(error.help("name one index for each axis"));
+                }
+                let is_named = matches!(pattern.kind, PatternKind::Name { .. });
+                let index = if is_named {
+                    Ty::with_components(Scalar::I32, axes as u8)
+                } else {
+                    index_type(vec![Ty::I32; named])
+                };
+                Ok((Over::Indices(value), index))
+            }
+            (_, Some(Head::Heap)) => Ok((Over::Indices(value), Ty::I32)),
+            (_, Some(Head::Array)) => {
+                let item = ty.arguments()[0].clone();
+                Ok(match by_reference {
+                    Some(mutable) => (Over::Items(self.borrow(value, mutable)?), item.reference(mutable)),
+                    None => (Over::Items(value), item),
+                })
+            }
+            _ => Err(Error::new(over.span, format!("a `for` loop cannot run over `{}`", self.show(&ty)))
+                .help(WHAT_LOOPS_TAKE)),
+        }
+    }
+
+    /// An axis of `ndrange`: a range, or a count.
+    fn axis(&mut self, axis: &ast::Expr) -> Result<Range> {
+        if is_range(axis) {
+            return self.range(axis);
+        }
+        let zero = ast::Expr { kind: ExprKind::Integer(0, None), span: axis.span };
+        self.bounded(&zero, Some(axis), false)
+    }
+
+    fn range(&mut self, range: &ast::Expr) -> Result<Range> {
+        match &range.kind {
+            ExprKind::Range { start: Some(start), end, inclusive } => self.bounded(start, end.as_deref(), *inclusive),
+            ExprKind::Method(name, operands) => {
+                let adaptor = match (&*name.ident.name, &operands[1..]) {
+                    ("rev", []) => Adaptor::Reverse,
+                    ("step_by", [step]) => Adaptor::StepBy(self.expect(step, &Ty::I32)),
+                    _ => {
+                        return Err(Error::unsupported(
+                            name.ident.span,
+                            "iterator chains",
+                            "a range has only `.rev()` and `.step_by(n)`",
+                        ));
+                    }
+                };
+                let mut inner = self.range(&operands[0])?;
+                inner.adaptors.push(adaptor);
+                Ok(inner)
+            }
+            _ => Err(Error::new(range.span, "a loop's range needs a start").help(WHAT_LOOPS_TAKE)),
+        }
+    }
+
+    fn bounded(&mut self, start: &ast::Expr, end: Option<&ast::Expr>, inclusive: bool) -> Result<Range> {
+        let ty = self.unknowns.fresh(Sort::Integer);
+        let mut bound = |bound: &ast::Expr| {
+            let value = self.operand(bound);
+            self.coerce(value, &ty)
+        };
+        Ok(Range { start: bound(start)?, end: end.map(bound).transpose()?, inclusive, adaptors: Vec::new() })
+    }
+
+    /// The position in `targets` of what a jump leaves.
+    fn target(&self, name: Option<&Ident>, word: &str, span: Span) -> Result<usize> {
+        match name {
+            None => self
+                .targets
+                .iter()
+                .rposition(|target| target.schedule.is_some())
+                .ok_or_else(|| Error::new(span, format!("`{word}` is not inside a loop"))),
+            Some(Ident { name, span }) => {
+                self.targets.iter().rposition(|target| target.name.as_ref() == Some(name)).ok_or_else(|| {
+                    let known = self.targets.iter().filter_map(|target| target.name.as_deref());
+                    Error::new(*span, format!("no loop around this has the label `'{name}`")).did_you_mean(name, known)
+                })
+            }
+        }
+    }
+
+    pub(super) fn break_out(&mut self, name: Option<&Ident>, value: Option<&ast::Expr>, span: Span) -> Result<Expr> {
+        let mut yielded = value.map_or_else(|| Expr::new(Kind::Zero, Ty::unit(), span), |value| self.expr(value));
+        let position = self.target(name, "break", span)?;
+        if self.targets[position].schedule.is_some_and(|schedule| schedule != Schedule::Serial) {
+            let error = Error::new(span, "a parallel loop cannot `break`");
+            return Err(error.help("skip one index with `continue`, or run the loop in order with `#[serial]`"));
+        }
+        match self.targets[position].value.take() {
+            Some(mut join) => {
+                yielded = self.join(&mut join, yielded, "breaks");
+                self.targets[position].value = Some(join);
+            }
+            None if value.is_some() => {
+                return Err(Error::new(span, "only `loop` and labelled blocks can break with a value"));
+            }
+            None => {}
+        }
+        Ok(Expr::new(Kind::Break(self.targets[position].label, Box::new(yielded)), Ty::Never, span))
+    }
+
+    pub(super) fn continue_loop(&mut self, name: Option<&Ident>, span: Span) -> Result<Expr> {
+        match &self.targets[self.target(name, "continue", span)?] {
+            Target { schedule: None, .. } => Err(Error::new(span, "a block cannot be continued")),
+            target => Ok(Expr::new(Kind::Continue(target.label), Ty::Never, span)),
+        }
+    }
+}
+
+fn is_range(mut expr: &ast::Expr) -> bool {
+    while let ExprKind::Method(_, operands) = &expr.kind {
+        expr = &operands[0];
+    }
+    matches!(expr.kind, ExprKind::Range { .. })
+}
+
+fn index_type(mut axes: Vec<Ty>) -> Ty {
+    if axes.len() == 1 { axes.remove(0) } else { Ty::Applied(Head::Tuple, axes.into()) }
+}
