@@ -101,6 +101,7 @@ fn head(module: &mut Module, reflection: &mut Reflection) -> String {
     if let Some(group) = reflection.heap_group {
         line!(code, "@group({group}) @binding(0) var<storage, read> global_heap: array<u32>;");
     }
+    reflection.textures = module.memories.declare_textures([reflection.group, module.target.heap_group], &mut code);
     code.line("");
     module.declare_faults(&mut code);
     let needs = &module.needs;
@@ -108,7 +109,10 @@ fn head(module: &mut Module, reflection: &mut Reflection) -> String {
         (needs.lane, "var<private> this_lane: i32;"),
         (needs.subgroup, "var<private> this_subgroup: vec2i; // This lane's position in it, and its size."),
         (needs.group_faulted, "var<workgroup> group_faulted: u32;"),
-        (needs.items, "struct Item { start: i32, unorm: i32, shape: vec4i } // Of a heap. `start` counts 16 bytes."),
+        (
+            needs.items,
+            "struct Item { start: i32, position: i32, unorm: i32, shape: vec4i } // Of a heap. `start` counts 16 bytes.",
+        ),
     ];
     optional.into_iter().filter(|(needed, _)| *needed).for_each(|(_, declaration)| code.line(declaration));
     code.append(&module.declarations.globals);

@@ -123,12 +123,10 @@ impl Module<'_> {
                 _ => line!(body, "if !ok {{ return {zero}; }}"),
             }
         }
-        let extents = if access.index.len() > 1 { self.extents(&inner.resource) } else { vec![String::new()] };
-        if let Some(flat) = flat(&inner.index, &extents) {
-            line!(body, "let at = {};", if masked { format!("select(0, {flat}, ok)") } else { flat });
-            element = element.indexed("at", access.element().size());
-        }
-        let (view, element) = self.decode_texel(&inner.resource, view, element, &mut body);
+        let (view, element) = match self.fetch_texel(&inner, masked, &mut body) {
+            true => (view, element),
+            false => self.find_element(&inner, (view, element), masked, &mut body),
+        };
         let address = inner.follow(element).0;
         let verb = match *action {
             Action::Load => {
@@ -151,6 +149,22 @@ impl Module<'_> {
             }
         };
         self.call(&access.resource, verb, parameters, &name, body)
+    }
+
+    /// Goes from the start of a resource to the element. If `masked`, `ok` says whether that is there.
+    fn find_element(
+        &mut self,
+        access: &Access,
+        (view, mut at): (View, Address),
+        masked: bool,
+        body: &mut Code,
+    ) -> (View, Address) {
+        let extents = if access.index.len() > 1 { self.extents(&access.resource) } else { vec![String::new()] };
+        if let Some(flat) = flat(&access.index, &extents) {
+            line!(body, "let at = {};", if masked { format!("select(0, {flat}, ok)") } else { flat });
+            at = at.indexed("at", access.element().size());
+        }
+        self.decode_texel(&access.resource, view, at, body)
     }
 
     /// The access as the helper has it, and the conditions under which it may go ahead.

@@ -51,7 +51,7 @@ impl Module<'_> {
             if axis < ty.axes() { self.field(entry, SHAPE + u32::from(axis), &Type::I32, body) } else { "0".to_owned() }
         };
         let shape = [0, 1, 2, 3].map(extent).join(", ");
-        line!(body, "return Item({} + {distance}, {unorm}, vec4i({shape}));", entry.address.in_units(16));
+        line!(body, "return Item({} + {distance}, index, {unorm}, vec4i({shape}));", entry.address.in_units(16));
     }
 
     pub fn look_up(&mut self, heap: &Reached, index: &str, wanted: &WireType, lookup: Lookup, span: Span) -> String {

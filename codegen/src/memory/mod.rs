@@ -2,6 +2,7 @@
 
 mod access;
 mod atomics;
+mod hardware;
 mod heaps;
 mod placement;
 mod textures;
@@ -26,6 +27,8 @@ struct Memory {
     /// Its position among the task's resource parameters.
     parameter: usize,
     home: Home,
+    /// Its position among the shader's textures, if it or its items are there.
+    texture: Option<usize>,
     /// Whether no two threads write one element.
     exclusive: bool,
     written: bool,
@@ -37,6 +40,8 @@ enum Home {
     Arguments(Type),
     Own(View),
     Arena(View),
+    /// One of the device's own, from which each access fetches a texel.
+    Texture,
 }
 
 /// What a function is specialised on: the memory that one of its resources is, or is an item of.
@@ -123,6 +128,7 @@ impl Module<'_> {
                 view.name = self.arguments.member(Source::Plain(memory.parameter), &memory.name, &declared, layout);
                 (view, false)
             }
+            Home::Texture => (textures::texel(), false),
             Home::Nowhere => unreachable!("whatever is read or written has been placed"),
         };
         let start = match &resource.item {

@@ -8,11 +8,12 @@ use super::view::{widest, word_of};
 use super::{Home, Memory, Origin, View};
 use crate::survey::Survey;
 use crate::wgsl::{Code, Names, identifier, line};
-use crate::{Buffer, Content, Target};
+use crate::{Buffer, Content, Target, Texture};
 
 pub(crate) struct Memories {
     pub(super) all: Vec<Memory>,
     buffers: Vec<(View, Content, bool)>,
+    pub(super) textures: Vec<Texture>,
     /// Workgroup memory, with its number of words.
     pub shared: Vec<(View, u32)>,
 }
@@ -45,11 +46,12 @@ impl Memories {
             name: identifier(name),
             parameter: 0,
             home: Home::Nowhere,
+            texture: None,
             exclusive: used.private,
             written: used.is_written(),
         };
         let all = function.resources.items().iter().zip(&survey.uses).map(|(one, used)| memory(&one.name, used));
-        let mut this = Self { all: all.collect(), buffers: Vec::new(), shared: Vec::new() };
+        let mut this = Self { all: all.collect(), buffers: Vec::new(), textures: Vec::new(), shared: Vec::new() };
         let mut bound = Vec::new();
         for ((parameter, id), on_host) in function.resource_parameters().enumerate().zip(on_host) {
             let (memory, ty) = (&mut this.all[id.index()], &function.resources[id].ty);
@@ -60,6 +62,7 @@ impl Memories {
                 _ => {}
             }
         }
+        this.place_textures(survey, &mut bound, target, names);
         let bindings = target.storage_buffers.saturating_sub(1 + u32::from(survey.follows_handles));
         let crowded = crowded_out(survey, &mut bound, bindings as usize);
         for id in bound {

@@ -9,6 +9,11 @@ use crate::Source;
 use crate::module::Module;
 use crate::wgsl::{Code, line, numeric};
 
+/// The variable into which an access has read a texel.
+pub(super) fn texel() -> View {
+    View { word: Scalar::F32, width: 4, single: true, ..View::words("texel".to_owned(), false) }
+}
+
 impl Module<'_> {
     /// Reads a texel that may have four bytes into a variable. Anything else stays where it is.
     pub(super) fn decode_texel(
@@ -33,10 +38,7 @@ impl Module<'_> {
         body.reopen("else");
         line!(body, "texel = {};", Transfer::new(&mut self.declarations, body, &view).load(&at, &Type::VEC4));
         body.close();
-        (
-            View { word: Scalar::F32, width: 4, single: true, ..View::words("texel".to_owned(), false) },
-            Address::default(),
-        )
+        (texel(), Address::default())
     }
 
     pub fn sample(&mut self, texture: &Reached, sampler: &str, at: &str, span: Span) -> String {
@@ -48,6 +50,9 @@ impl Module<'_> {
             parameters.add("site", "u32", &self.site(SiteKind::Empty { resource: texture.name.to_owned() }, span));
         let has_elements = self.has_elements(&inner);
         line!(body, "if !{} {{ return vec4f(); }}", self.check(&has_elements, &site, &[]));
+        if self.sample_in_hardware(&inner, &mut body) {
+            return self.call(texture, "sample", parameters, "vec4f", body);
+        }
         for (axis, extent) in self.extents(&inner).iter().enumerate() {
             let coordinate = ["x", "y", "z"][usize::from(axes) - 1 - axis];
             line!(body, "let taps{axis} = {}(at.{coordinate}, {extent}, how);", self.taps());

@@ -20,6 +20,10 @@ const OURS: &[&str] = &[
     "this_subgroup",
     "group_faulted",
     "global_heap",
+    "sampler_linear_clamp",
+    "sampler_linear_repeat",
+    "sampler_nearest_clamp",
+    "sampler_nearest_repeat",
 ];
 const LONGEST: usize = 48;
 

@@ -86,9 +86,9 @@ impl Gpu {
         Some((Report { site, values, origin: origin.wrapping_add(stage) }, rest))
     }
 
-    /// A shader reports one less than the item's tag; a message needs the place in the plan's list.
+    /// A shader reports the item's tag; a message needs the place in the plan's list.
     fn item_position(&self, reported: i32) -> i32 {
         let position = |ty: &WireType| self.item_types.iter().position(|one| one == ty);
-        self.tags.ty((reported as u32).wrapping_add(1)).and_then(position).map_or(-1, |position| position as i32)
+        self.tags.ty(reported as u32).and_then(position).map_or(-1, |position| position as i32)
     }
 }
