@@ -1,1 +1,6 @@
+//! The `weft` program: a node-graph editor for GPU compute, and its command line.
+//!
+//! To run graphs from a program of your own, use the crate `weft-runtime`.
 
+#[doc(hidden)]
+pub mod cli;

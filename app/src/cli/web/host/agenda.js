@@ -1,0 +1,96 @@
+// Which steps a frame needs, and after which step each slot's memory can go.
+
+import { variant } from "./types.js";
+
+const countSlots = (counts) => counts.flatMap((count) => count.Slot ?? count.Extent?.[0] ?? []);
+const inRegion = (region, of) => [...region.steps.flatMap(of), ...region.results];
+
+/** The slots whose memory a step and the steps inside it use. */
+export function used(step) {
+  const [kind, op] = variant(step.op);
+  switch (kind) {
+    case "Recall": return [op.init];
+    case "Upload": case "Download": case "Publish": return [op];
+    case "Forward": return [op.value];
+    case "Gather": return op;
+    case "Dispatch": return op.arguments.map((argument) => argument.slot);
+    case "Repeat": return [...op.inits, ...inRegion(op.body, used)];
+    case "Branch": return [...inRegion(op.then, used), ...inRegion(op.otherwise, used)];
+    default: return [];
+  }
+}
+
+/** The slots that must be set first: also those whose shapes and host values it reads. */
+function operands(step) {
+  const [kind, op] = variant(step.op);
+  switch (kind) {
+    case "Compute": return op.terms.flatMap((term) => term.Read?.slot ?? term.Extent?.[0] ?? []);
+    case "Forward": return [op.value, op.after];
+    case "Allocate": return countSlots(op.shape);
+    case "Dispatch": return [...used(step), ...countSlots(op.ranges.flat())];
+    case "Repeat": return [...op.inits, ...countSlots([op.count]), ...inRegion(op.body, operands), op.until ?? []].flat();
+    case "Branch": return [op.condition, ...inRegion(op.then, operands), ...inRegion(op.otherwise, operands)];
+    default: return used(step);
+  }
+}
+
+/** Handles last one frame, so whatever makes them runs in each. */
+function runsEachFrame({ op }) {
+  const regions = [op.Repeat?.body, op.Branch?.then, op.Branch?.otherwise];
+  const publishes = op.Publish !== undefined || op.Dispatch?.arguments.some((argument) => argument.published);
+  return op.Frame || op.Recall || publishes || regions.some((region) => region?.steps.some(runsEachFrame));
+}
+
+/** For each step, the slots that it is the last to use, among `given` and those that the steps set. */
+export function lastUses(steps, given, isKept) {
+  const last = new Map(given.map((slot) => [slot, 0]));
+  steps.forEach((step, position) => {
+    used(step).filter((slot) => last.has(slot)).forEach((slot) => last.set(slot, position));
+    step.results.forEach((slot) => last.set(slot, position));
+  });
+  const dying = steps.map(() => []);
+  last.forEach((position, slot) => isKept(slot) || dying[position]?.push(slot));
+  return dying;
+}
+
+/** Runs again only what depends on the frame, on a state or on an input that was set. */
+export class Agenda {
+  /** The slots whose values an earlier frame has left, and which are still right. */
+  #known = new Set();
+
+  constructor({ body, states }) {
+    this.steps = body.steps.map((step) => ({ step, operands: operands(step), isLive: runsEachFrame(step) }));
+    this.goals = [...body.results, ...states.map((state) => state.next)];
+    const live = this.#reached(new Set());
+    const allocated = new Set(body.steps.flatMap(({ op, results }) => (op.Allocate ? results : [])));
+    const feeds = this.steps.flatMap((one) => (live.has(one.step.results[0]) ? one.operands : []));
+    this.kept = new Set([...this.goals, ...feeds.filter((slot) => !live.has(slot) && !allocated.has(slot))]);
+  }
+
+  #reached(changedInputs) {
+    const reached = new Set();
+    for (const { step, operands, isLive } of this.steps) {
+      const changes = isLive || changedInputs.has(step.op.Input) || operands.some((slot) => reached.has(slot));
+      if (changes) step.results.forEach((slot) => reached.add(slot));
+    }
+    return reached;
+  }
+
+  /** The slots that are out of date, and the steps to run. A state that has a value needs no `init`. */
+  next(changedInputs, states) {
+    const stale = this.#reached(changedInputs);
+    stale.forEach((slot) => this.#known.delete(slot));
+    const [needed, steps] = [new Set(this.goals), []];
+    for (const { step, operands } of this.steps.toReversed()) {
+      if (!step.results.some((slot) => needed.has(slot) && !this.#known.has(slot))) continue;
+      steps.push(step);
+      if (!states[step.op.Recall?.state]) operands.forEach((slot) => needed.add(slot));
+    }
+    steps.flatMap((step) => step.results).forEach((slot) => this.kept.has(slot) && this.#known.add(slot));
+    return { stale, steps: steps.reverse() };
+  }
+
+  forget() {
+    this.#known.clear();
+  }
+}

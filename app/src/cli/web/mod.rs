@@ -1,0 +1,49 @@
+//! What `weft export --web` adds: the graph as JSON, a JavaScript host that runs it, and a page.
+
+mod values;
+
+use std::path::Path;
+
+use serde_json::json;
+use weft_runtime::files::Batch;
+use weft_runtime::{Export, Module};
+
+use super::{Outcome, terminal};
+use values::Values;
+
+const PAGE: &str = include_str!("index.html");
+/// By this a page of ours is told from the user's own.
+const PAGE_MARK: &str = r#"<meta name="generator" content="weft">"#;
+
+macro_rules! scripts {
+    ($($name:literal),*) => {
+        [$((concat!("weft/", $name, ".js"), include_str!(concat!("host/", $name, ".js")))),*]
+    };
+}
+
+const HOST: &[(&str, &str)] = &scripts![
+    "agenda", "executor", "formula", "heaps", "memory", "page", "picture", "reports", "shader", "types", "weft"
+];
+
+/// Adds the files to the batch, and returns how many they are.
+pub fn stage(module: &Module, export: &Export, title: &str, folder: &Path, batch: &mut Batch) -> Outcome<usize> {
+    let values = Values::of(module)?;
+    let mut graph = json!(export);
+    graph["values"] = values.index.into();
+    let (graph, page) = (graph.to_string(), PAGE.replace("{title}", &escaped(title)));
+    let mut files = vec![("graph.json", graph.as_bytes()), ("values.bin", &values.bytes)];
+    files.extend(HOST.iter().map(|(name, script)| (*name, script.as_bytes())));
+    match std::fs::read(folder.join("index.html")) {
+        Ok(old) if !String::from_utf8_lossy(&old).contains(PAGE_MARK) => {
+            terminal::note("`index.html` is not a page that weft wrote, so it stays as it is");
+        }
+        _ => files.push(("index.html", page.as_bytes())),
+    }
+    batch.add_folder(&folder.join("weft"))?;
+    files.iter().try_for_each(|(name, bytes)| batch.add_bytes(&folder.join(name), bytes))?;
+    Ok(files.len())
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
+}

@@ -1,0 +1,41 @@
+//! `weft export` and `weft ir`.
+
+use crate::run::write_scene;
+use crate::scratch::{Scratch, assert_mentions};
+
+#[test]
+fn lowered_forms_run_as_their_document_does() {
+    let scratch = Scratch::new();
+    write_scene(&scratch);
+    let run = |file: &str| scratch.succeeds(&format!("run {file} --frames 3 --device gpu --set scene.tint.gain=0.5"));
+    let wanted = run("scene.ron");
+    scratch.succeeds("export scene.ron --to exported");
+    scratch.write("scene.ir", scratch.succeeds("ir scene.ron"));
+    std::fs::remove_file(scratch.path("scene.ron")).unwrap();
+    assert_eq!(run("scene.ir"), wanted);
+    std::fs::remove_dir_all(scratch.path("scene")).unwrap();
+    assert_eq!(run("exported"), wanted);
+}
+
+#[test]
+fn an_export_leaves_other_files_alone() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", "mine");
+    scratch.write("site/old.wgsl", "mine too");
+    scratch.succeeds("export scale.ron --to site --web");
+    assert_eq!([scratch.read("site/index.html"), scratch.read("site/old.wgsl")], ["mine", "mine too"]);
+}
+
+#[test]
+fn a_files_name_stays_text_in_its_page() {
+    let scratch = Scratch::new();
+    scratch.write("R&D.ron", scratch.read("scale.ron"));
+    scratch.succeeds("export R&D.ron --to site --web");
+    assert_mentions(&scratch.read("site/index.html"), &["<title>R&amp;D</title>"]);
+}
+
+#[test]
+fn an_export_is_printed_as_json() {
+    let export = Scratch::new().json("export scale.ron --heap-group 3");
+    assert_eq!((&export["version"], &export["target"]["heap_group"]), (&1.into(), &3.into()));
+}

@@ -1,0 +1,9 @@
+//! Runs the `weft` binary as its users do.
+
+mod browser;
+mod documents;
+mod export;
+mod run;
+mod saves;
+mod scratch;
+mod web;

@@ -1,0 +1,89 @@
+//! `weft export --web`, in a browser.
+
+use serde_json::{Value as Json, json};
+
+use crate::browser;
+use crate::run::write_scene;
+use crate::scratch::{Scratch, assert_mentions};
+
+fn with_exports(names: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    write_scene(&scratch);
+    names.iter().for_each(|name| drop(scratch.succeeds(&format!("export {name}.ron --to {name}-site --web"))));
+    scratch
+}
+
+fn numbers(value: &Json) -> Vec<f64> {
+    match value {
+        Json::Array(items) => items.iter().flat_map(numbers).collect(),
+        Json::Object(array) => numbers(&array["values"]),
+        _ => vec![value.as_f64().unwrap()],
+    }
+}
+
+#[test]
+fn the_host_gives_the_interpreters_numbers() {
+    let scratch = with_exports(&["scale", "count", "scene", "arithmetic"]);
+    let x = json!({"shape": [2], "data": [5, 7]});
+    let (options, runs): (Vec<_>, Vec<_>) = [
+        ("scale.ron --set x=[5.0,7.0]", json!({"folder": "scale-site", "set": {"x": x}})),
+        ("scale.ron --set gain=3.0", json!({"folder": "scale-site", "frames": 3, "later": {"gain": 3}})),
+        ("count.ron --frames 5", json!({"folder": "count-site", "frames": 5})),
+        ("scene.ron --frames 4", json!({"folder": "scene-site", "frames": 4})),
+        ("scene.ron --set shrink=false", json!({"folder": "scene-site", "set": {"shrink": false}})),
+        ("arithmetic.ron", json!({"folder": "arithmetic-site"})),
+    ]
+    .into_iter()
+    .unzip();
+    let results = browser::call(&scratch, "run", &json!(runs));
+    for (position, options) in options.iter().enumerate() {
+        let result = &results[position];
+        assert!(result["failure"].is_null(), "{options}: {result}");
+        for (name, wanted) in scratch.json(&format!("run {options} --device cpu"))["outputs"].as_object().unwrap() {
+            let (got, wanted) = (numbers(&result["outputs"][name]), numbers(wanted));
+            let is_near = |(got, wanted): (&f64, &f64)| (got - wanted).abs() <= 1e-6 * wanted.abs();
+            let agree = got.len() == wanted.len() && got.iter().zip(&wanted).all(is_near);
+            assert!(agree, "{options}: `{name}` is {got:?}, not {wanted:?}");
+        }
+    }
+}
+
+#[test]
+fn the_host_reports_prints_faults_and_wrong_inputs() {
+    let runs = json!([
+        {"folder": "count-site", "frames": 5, "set": {"last": 1}},
+        {"folder": "scale-site", "set": {"shift": 1}},
+        {"folder": "arithmetic-site", "set": {"n": -8}},
+        {"folder": "scale-site", "set": {"shift": 0.5}},
+    ]);
+    let results = browser::call(&with_exports(&["scale", "count", "arithmetic"]), "run", &runs);
+    let failure = |position: usize| results[position]["failure"].as_str().unwrap();
+    assert_eq!(results[0]["prints"], json!(["frame 0", "frame 1"]));
+    assert_mentions(failure(0), &["one too many", "node `step`"]);
+    assert_mentions(failure(1), &["index [3] is outside `x`", "scale.ron:9"]);
+    assert_mentions(failure(2), &["division by zero", "node `integers`"]);
+    assert_mentions(failure(3), &["`shift` takes `i32`, not 0.5"]);
+}
+
+#[test]
+fn the_page_follows_its_slider() {
+    let wanted = json!([
+        {"text": "colour = [0.2,0.4,0]", "pixel": [51, 102, 0, 255]},
+        {"text": "colour = [1,0.4,0]", "pixel": [255, 102, 0, 255]},
+    ]);
+    assert_eq!(browser::call(&with_exports(&["tint"]), "slide", &json!("tint-site")), wanted);
+}
+
+#[test]
+fn every_examples_portable_wgsl_compiles() {
+    let scratch = Scratch::new();
+    weft_assets::unpack_examples(&scratch.path("examples")).unwrap();
+    let export = |example: weft_assets::Asset| {
+        let folder = example.name.replace(".ron", "-site");
+        scratch.succeeds(&format!("export examples/{} --to {folder} --web", example.name));
+        folder
+    };
+    let folders: Vec<_> = weft_assets::examples().map(export).collect();
+    assert!(!folders.is_empty());
+    assert_eq!(browser::call(&scratch, "compile", &json!(folders)), json!([]));
+}
