@@ -8,6 +8,8 @@ pub mod analysis;
 mod arena;
 #[doc(hidden)]
 pub mod backend;
+#[doc(hidden)]
+pub mod check;
 mod diagnostic;
 pub mod document;
 #[doc(hidden)]
@@ -24,9 +26,11 @@ pub mod limits;
 pub mod passes;
 #[doc(hidden)]
 pub mod plan;
+mod project;
 mod source;
 pub mod types;
 pub mod value;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Subject};
+pub use project::Project;
 pub use source::{Excerpt, Source, SourceKind};

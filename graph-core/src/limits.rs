@@ -22,8 +22,12 @@ pub const RECURSIVE_INSTANCES: usize = 128;
 pub const WORKGROUP_LANES: u32 = 1_024;
 /// Bytes in a document or a file of kernel source.
 pub const FILE_BYTES: u64 = 32 << 20;
+/// Brackets inside one another in a document, outside its strings.
+pub const DOCUMENT_NESTING: usize = 32;
 /// Inputs and nodes in a graph, with those of the graphs that it runs counted once for each use.
 pub const NODES: usize = 250_000;
+/// Ports and results in all that is checked of a document, with each member of a pack counted.
+pub const PORTS: usize = 2_000_000;
 /// Graphs that run one another in a chain.
 pub const GRAPH_DEPTH: usize = 64;
 /// Steps in the IR of a graph, with those of the graphs that it calls counted once for each call.

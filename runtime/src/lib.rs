@@ -14,7 +14,6 @@
 //! # Ok::<(), weft_runtime::Error>(())
 //! ```
 
-mod awaited;
 mod device;
 mod element;
 mod error;

@@ -9,9 +9,8 @@ use weft_graph::backend::Entry;
 use weft_graph::ir::{FrameMember, Input, Origin, Output, Program, Verified};
 use weft_graph::plan::{self, Op, Plan};
 use weft_graph::types::WireType;
-use weft_graph::{Diagnostic, Source};
+use weft_graph::{Diagnostic, Project, Source};
 
-use crate::awaited;
 use crate::path::{Ports, Side};
 use crate::session::device_error;
 use crate::{Device, Options, Processor, Result, export, gpu};
@@ -57,7 +56,7 @@ impl Module {
         let program = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ir")) {
             weft_graph::ir::parse(&Source::file(&path.to_string_lossy(), &export::read_text(path)?))?
         } else {
-            awaited::lower(path, graph)?
+            Project::load(path, weft_assets::library().map(|file| (file.name, file.text)))?.check().lower(graph)?
         };
         Self::from_program(program, options)
     }

@@ -1,5 +1,7 @@
 //! A file's comments, each tied to the entry that it precedes or follows, so that they survive a save.
 
+use super::tokens::{content, is_comment, tokens};
+
 /// All are equal, since comments are no part of what a document means.
 #[derive(Clone, Debug, Default)]
 pub struct Comments(pub(super) Vec<Comment>);
@@ -34,26 +36,20 @@ impl Comments {
     /// Finds the comments of a text that is known to be RON.
     pub(super) fn scan(text: &str) -> Self {
         let mut scan = Scan::default();
-        let mut rest = text;
-        let mut gap = Vec::new();
-        let mut same_line = false;
-        loop {
-            let start = rest.trim_start();
-            same_line &= !rest[..rest.len() - start.len()].contains('\n');
-            let token;
-            (token, rest) = start.split_at(token_length(start));
-            if token.starts_with("//") || token.starts_with("/*") {
+        let (mut gap, mut same_line, mut end) = (Vec::new(), false, 0);
+        for (start, token) in tokens(text).chain([(text.len(), "")]) {
+            same_line &= !text[end..start].contains('\n');
+            end = start + token.len();
+            if is_comment(token) {
                 gap.push((token, same_line));
                 continue;
             }
             // A comment that shares its line with the next entry belongs to that one.
             let leads = same_line && !matches!(token, "," | ")" | "]" | "}");
             scan.token(token, gap.drain(..).map(|(text, beside)| (text, beside && !leads)));
-            if token.is_empty() {
-                return Self(scan.found);
-            }
             same_line = true;
         }
+        Self(scan.found)
     }
 
     /// Follows an entry, and all inside it, to a new key.
@@ -142,7 +138,7 @@ impl Scan {
         let depth = self.levels.len();
         let Some(level) = self.levels.last_mut() else { return };
         let Some((token, since)) = level.first.take() else { return };
-        let key = ron::from_str(&token).unwrap_or_else(|_| token.trim_start_matches("r#").to_owned());
+        let key = content(&token).0.into_owned();
         for step in self.found[since..].iter_mut().filter_map(|comment| comment.path.get_mut(depth - 1)) {
             step.clone_from(&key);
         }
@@ -153,49 +149,6 @@ impl Scan {
         for (text, _) in comments {
             let path = self.levels[..depth].iter().filter_map(|level| level.key.clone()).collect();
             self.found.push(Comment { path, place, text: text.trim_end().to_owned() });
-        }
-    }
-}
-
-/// The bytes in the comment, literal, word or punctuation mark that `text` starts with.
-fn token_length(text: &str) -> usize {
-    let is_word = |c: char| c.is_alphanumeric() || "_#.+-".contains(c);
-    let length = match text.chars().next() {
-        None => Some(0),
-        Some('/') if text.starts_with("//") => text.find('\n'),
-        Some('/') if text.starts_with("/*") => block_comment_length(text),
-        Some(quote @ ('"' | '\'')) => quoted_length(text, quote),
-        Some(first) if is_word(first) => text.find(|c| !is_word(c)).and_then(|end| {
-            let (word, rest) = text.split_at(end);
-            if !matches!(word.trim_end_matches('#'), "r" | "br") || !rest.starts_with('"') {
-                return Some(end);
-            }
-            let close = format!("\"{}", word.trim_start_matches(['b', 'r']));
-            rest[1..].find(&close).map(|at| end + 1 + at + close.len())
-        }),
-        Some(mark) => Some(mark.len_utf8()),
-    };
-    length.unwrap_or(text.len())
-}
-
-fn quoted_length(text: &str, quote: char) -> Option<usize> {
-    let mut escaped = false;
-    let closes = |c: char| {
-        let closes = c == quote && !escaped;
-        escaped = c == '\\' && !escaped;
-        closes
-    };
-    text[1..].find(closes).map(|at| at + 2)
-}
-
-fn block_comment_length(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0, 0);
-    loop {
-        match text.as_bytes().get(at..at + 2)? {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
         }
     }
 }

@@ -1,11 +1,12 @@
-use std::ops::Range;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use indexmap::IndexMap;
-use ron::error::{Error, Position, SpannedError};
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::positions::Duplicate;
+use super::mistakes::explain;
 use super::{Comments, Document, Graph, Layout, Positions};
 use crate::{Diagnostic, Diagnostics, Source, limits};
 
@@ -14,7 +15,7 @@ pub const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(rename = "Document", deny_unknown_fields)]
-struct File {
+struct Fields {
     version: u64,
     #[serde(default)]
     import: Vec<String>,
@@ -37,27 +38,40 @@ impl Document {
     pub fn parse(text: &str, file_name: &str) -> Result<Document, Diagnostics> {
         check_file_size(file_name, text.len() as u64)?;
         let source = Source::file(file_name, text);
-        let options = ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME)
-            .with_recursion_limit(limits::NESTING);
-        let file: File = options.from_str(&source.text).map_err(|error| {
+        let (positions, duplicates) = Positions::scan(source.clone())?;
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        let file: Fields = options.from_str(&source.text).map_err(|error| {
             // A newer version's fields are no misspellings.
             let header = options.from_str::<Header>(&source.text).ok();
             header.and_then(|header| check_version(header.version, file_name).err()).unwrap_or(explain(&error, &source))
         })?;
         check_version(file.version, file_name)?;
-        let (positions, duplicates) =
-            Positions::scan(source.clone(), &options).map_err(|error| explain(&error, &source))?;
         if !duplicates.is_empty() {
-            return Err(Diagnostics(duplicates.into_iter().map(|key| duplicate(key, &positions)).collect()));
+            return Err(Diagnostics(duplicates));
         }
         let comments = Comments::scan(&source.text);
-        let File { import, source, graphs, layout, .. } = file;
+        let Fields { import, source, graphs, layout, .. } = file;
         Ok(Document { import, source, graphs, layout, comments, positions })
     }
 }
 
-pub(crate) fn check_file_size(file_name: &str, bytes: u64) -> Result<(), Diagnostic> {
+/// The text of a document or of kernel source.
+#[doc(hidden)]
+pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
+    check_file_size(&path.display().to_string(), read.map_err(|error| unreadable(path, &error))? as u64)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let Some(at) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) else { return Ok(text.into_owned()) };
+    let line = 1 + text[..at].matches('\n').count();
+    Err(unreadable(path, &format!("line {line} is not UTF-8")).help("save it as UTF-8"))
+}
+
+pub(crate) fn unreadable(path: &Path, error: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read `{}`: {error}", path.display()))
+}
+
+fn check_file_size(file_name: &str, bytes: u64) -> Result<(), Diagnostic> {
     if bytes > limits::FILE_BYTES {
         let limit = limits::FILE_BYTES >> 20;
         return Err(Diagnostic::new(format!("`{file_name}` is larger than the limit of {limit} MiB"))
@@ -74,80 +88,6 @@ fn check_version(version: u64, file_name: &str) -> Result<(), Diagnostic> {
     };
     Err(Diagnostic::new(format!("`{file_name}` has version {version}, and this weft reads version {VERSION}"))
         .help(help))
-}
-
-fn duplicate(key: Duplicate, positions: &Positions) -> Diagnostic {
-    Diagnostic::new(format!("duplicate key `{}`", key.name))
-        .label(positions.mark(key.second), "given again here")
-        .label(positions.mark(key.first), "first given here")
-        .help("rename or remove one of them")
-}
-
-fn explain(error: &SpannedError, source: &Source) -> Diagnostic {
-    if source.text.trim().is_empty() {
-        return Diagnostic::new(format!("`{}` is empty", source.name))
-            .help("the least that a document has is `Document(version: 1, graphs: {})`");
-    }
-    let end = offset(&source.text, error.span.end);
-    let marked = match &error.code {
-        Error::NoSuchStructField { .. }
-        | Error::NoSuchEnumVariant { .. }
-        | Error::DuplicateStructField { .. }
-        | Error::ExpectedDifferentStructName { .. } => offset(&source.text, error.span.start)..end,
-        _ => next_character(&source.text, end),
-    };
-    word(&error.code).label(source.excerpt(marked), "")
-}
-
-fn word(error: &Error) -> Diagnostic {
-    let within = |outer: &Option<String>| outer.as_ref().map(|outer| format!(" in `{outer}`")).unwrap_or_default();
-    let unknown = |message: String, found: &str, expected: &[&str]| {
-        let choices = format!("expected one of `{}`", expected.join("`, `"));
-        Diagnostic::new(message).note(choices).did_you_mean(found, expected.iter().copied())
-    };
-    match error {
-        Error::NoSuchStructField { expected, found, outer } => {
-            unknown(format!("unknown field `{found}`{}", within(outer)), found, expected)
-        }
-        Error::NoSuchEnumVariant { expected, found, outer } => {
-            let kind = outer.as_deref().unwrap_or("value").to_lowercase();
-            unknown(format!("unknown kind of {kind} `{found}`"), found, expected)
-        }
-        Error::MissingStructField { field, outer } => {
-            Diagnostic::new(format!("missing field `{field}`{}", within(outer)))
-        }
-        Error::DuplicateStructField { field, outer } => {
-            Diagnostic::new(format!("duplicate field `{field}`{}", within(outer)))
-        }
-        Error::ExpectedString => Diagnostic::new("expected a string")
-            .help("names, types and expressions go in quotes, numbers too: `default: \"0.5\"`, `Value(\"3\")`"),
-        Error::ExpectedIdentifier => Diagnostic::new("expected a name without quotes")
-            .help("fields are written as in `args: {..}`, and an argument is `Value(\"..\")` or `Wire(\"..\")`"),
-        Error::ExpectedStringEnd => Diagnostic::new("this string does not end"),
-        Error::Eof => Diagnostic::new("the document ends too early"),
-        Error::TrailingCharacters => Diagnostic::new("there is text after the end of the document"),
-        Error::ExceededRecursionLimit => {
-            Diagnostic::new(format!("brackets are nested past the limit of {} levels", limits::NESTING / 2))
-        }
-        other => {
-            let text = other.to_string();
-            let mut letters = text.chars();
-            Diagnostic::new(letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect::<String>())
-        }
-    }
-}
-
-fn offset(text: &str, position: Position) -> usize {
-    let line_start: usize = text.split_inclusive('\n').take(position.line - 1).map(str::len).sum();
-    text[line_start..].char_indices().nth(position.col - 1).map_or(text.len(), |(column, _)| line_start + column)
-}
-
-/// The first character from `start` on that is not blank, or else the end of the last line that has any.
-fn next_character(text: &str, start: usize) -> Range<usize> {
-    match text[start..].char_indices().find(|(_, letter)| !letter.is_whitespace()) {
-        Some((at, letter)) => start + at..start + at + letter.len_utf8(),
-        None => text.trim_end().len()..text.trim_end().len(),
-    }
 }
 
 #[cfg(test)]
@@ -213,7 +153,19 @@ const A: i32 = 1;"#,
         assert_refused("Wire(\"sum\")", "\"sum\"", &["`Wire(\"..\")`", "case.ron:10:"]);
         assert_refused("version: 1,", "", &["missing field `version`"]);
         assert_refused("Frame(),", "Frame()", &["expected comma", "case.ron:9:"]);
+        assert_refused("\"now\"", "\"s\\u{75}m\"", &["duplicate key `sum`"]);
         assert!(refusal(" \n").contains("`case.ron` is empty"));
+    }
+
+    #[test]
+    fn habits_from_elsewhere_are_named() {
+        assert_refused("Wire(\"sum\")", "3", &["a number cannot stand here", "`Value(\"3\")`"]);
+        assert_refused("Frame()", "Frame", &["as in `Frame()`"]);
+        assert_refused("\"out\"", "“out”", &["straight double quotes"]);
+        assert_refused("outputs: ", "outputs:\u{a0}", &["U+00A0", "case.ron:10:"]);
+        assert_refused("/// Counts.", "# Counts.", &["a comment starts with `//`"]);
+        assert_refused("type: \"i32\"", "file: \"C:\\data\"", &["write a path with `/`"]);
+        assert_refused("Wire(\"sum\")}", "Wire(\"sum\")", &["`)` does not match", "case.ron:11:"]);
     }
 
     #[test]

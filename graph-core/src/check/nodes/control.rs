@@ -1,0 +1,246 @@
+//! `Call` and `If`, and what they share with `Repeat`.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use crate::Diagnostic;
+use crate::check::arguments::{Given, Supplied};
+use crate::check::fit::{alike, members};
+use crate::check::interface::Parameter;
+use crate::check::outline::Port;
+use crate::check::report::At;
+use crate::check::wired::Wired;
+use crate::check::wiring::Wiring;
+use crate::document::{Argument, Arguments, Graph};
+use crate::ir::{GraphId, Region, StepOp};
+use crate::project::{Definition, DefinitionId, ROOT};
+use crate::types::{Type, WireType};
+
+/// A graph that a node runs.
+pub(super) struct Callee<'p> {
+    id: DefinitionId,
+    /// The node's field that names it.
+    field: &'static str,
+    definition: &'p Definition,
+    parameters: Rc<[Parameter]>,
+    /// If not, its ports are still shown and checked.
+    runnable: bool,
+}
+
+/// A callee with its arguments, ready to be called.
+pub(super) struct Prepared {
+    pub graph: GraphId,
+    pub arguments: IndexMap<String, Wired>,
+    pub result: WireType,
+}
+
+impl<'p> Callee<'p> {
+    pub fn graph(&self) -> &'p Graph {
+        self.definition.graph()
+    }
+
+    pub fn owner(&self) -> String {
+        format!("the graph `{}`", self.definition.title)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        self.graph().inputs.keys().map(String::as_str)
+    }
+
+    /// Gives an input a type for this use, and says so, unless it has its own.
+    pub fn give_type(&mut self, input: &str, ty: WireType) -> bool {
+        let position = self.graph().inputs.get_index_of(input).filter(|&position| !self.parameters[position].typed);
+        position.map(|position| Rc::make_mut(&mut self.parameters)[position].port.ty = Some(ty)).is_some()
+    }
+
+    /// The outputs that are not also inputs.
+    pub fn other_outputs(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        let graph = self.graph();
+        graph.outputs.keys().filter(|name| !graph.inputs.contains_key(*name)).map(String::as_str)
+    }
+}
+
+impl<'p> Wiring<'_, 'p> {
+    pub(super) fn call(&mut self, graph: &str, args: &'p Arguments) -> Option<Wired> {
+        let mut supplied = self.resolve_all(args);
+        let callee = self.callee("graph", graph)?;
+        self.refuse_strangers(&mut supplied, &callee.owner(), &callee.inputs().collect::<Vec<_>>());
+        self.run(&callee, &supplied)
+    }
+
+    fn run(&mut self, callee: &Callee<'p>, supplied: &Supplied<'p>) -> Option<Wired> {
+        let Prepared { graph, arguments, result } = self.prepare(callee, supplied)?;
+        Some(self.builder.call(graph, arguments.values(), &result))
+    }
+
+    fn callee(&mut self, field: &'static str, name: &str) -> Option<Callee<'p>> {
+        let project = self.checker.project;
+        let id = match project.find_graph(self.definition.unit, name) {
+            Ok(id) => id,
+            Err(_) if !project.errors.is_empty() => return None,
+            Err(error) => {
+                let error = self.no_graph(error, name);
+                return self.refuse(At::Field(field), error);
+            }
+        };
+        let (definition, runnable) = (&project.definitions[id], !self.checker.facts[id.index()].refused);
+        if self.outline.doc.is_empty() {
+            self.outline.doc = definition.doc();
+        }
+        Some(Callee { id, field, definition, parameters: self.checker.interface(id), runnable })
+    }
+
+    fn no_graph(&mut self, error: Diagnostic, name: &str) -> Diagnostic {
+        if error.help.is_some() || !self.may_suggest() {
+            return error;
+        }
+        if self.checker.language.find_kernel(self.definition.unit, name).is_ok() {
+            return error.help(format!("`{name}` is a kernel: run it with `Kernel(name: \"{name}\")`, in a graph"));
+        }
+        let graphs = self.checker.project.graphs_in_scope(self.definition.unit);
+        let names = graphs.iter().flat_map(|(name, _)| [name.as_str(), name.rsplit("::").next().unwrap_or(name)]);
+        error.did_you_mean(name, names)
+    }
+
+    /// A callee that is run any number of times in a frame, and so can keep no state.
+    pub(super) fn stateless_callee(&mut self, field: &'static str, name: &str, node: &str) -> Option<Callee<'p>> {
+        let mut callee = self.callee(field, name)?;
+        if let Some(state) = &self.checker.facts[callee.id.index()].state {
+            let error = Diagnostic::new(format!("`{node}` cannot run the graph `{name}`, which has a `State`"))
+                .note(format!("the `State` is in {state}"))
+                .help("keep the `State` outside, and pass its value in and its next value out");
+            self.report(At::Field(field), error);
+            callee.runnable = false;
+        }
+        Some(callee)
+    }
+
+    pub(super) fn prepare(&mut self, callee: &Callee<'p>, supplied: &Supplied<'p>) -> Option<Prepared> {
+        let supply = |parameter: &Parameter| {
+            let given = supplied.given(&parameter.port.name);
+            let hidden = parameter.broken && matches!(given, Given::Nothing) && !parameter.port.required;
+            let filed = matches!(given, Given::Nothing) && callee.graph().inputs[&parameter.port.name].file.is_some();
+            let reported = self.errors.len();
+            let value = self.supply(parameter.port.clone(), if hidden { Given::Unknown } else { given });
+            if filed {
+                self.note_since(reported, "an input's `file` is read only when its graph is run directly");
+            }
+            value.filter(|_| parameter.port.ty.is_some() || !parameter.typed)
+        };
+        let arguments: Vec<_> = callee.parameters.iter().map(supply).collect();
+        self.outline.outputs = callee.graph().outputs.keys().map(|name| Port::argument(name, None)).collect();
+        if !callee.runnable {
+            return None;
+        }
+        let types = arguments.iter().map(|value| Some(value.as_ref()?.ty.clone())).collect();
+        let instance = self.checker.instance(callee.id, types, Some(&self.builder.subject));
+        self.outline.broken |= instance.is_broken();
+        self.outline.outputs =
+            instance.outline.outputs.iter().map(|(name, ty)| Port::argument(name, ty.clone())).collect();
+        if callee.definition.unit != ROOT {
+            // The user can mend only this node, so the errors of a graph from elsewhere are its errors.
+            for error in &instance.errors {
+                self.report(At::Field(callee.field), error.clone().note(format!("found in {}", error.subject)));
+            }
+        }
+        let arguments = callee.inputs().zip(arguments).map(|(name, value)| Some((name.to_owned(), value?)));
+        let arguments = arguments.collect::<Option<_>>()?;
+        let (graph, result) = self.checker.callable(&instance)?;
+        Some(Prepared { graph, arguments, result: self.bounded_type(result)? })
+    }
+
+    /// The steps that `work` adds, as a region that yields what it returns.
+    pub(super) fn region(&mut self, work: impl FnOnce(&mut Self) -> Option<Wired>) -> Option<(Region, WireType)> {
+        let outer = std::mem::take(&mut self.builder.graph.body);
+        let value = work(self);
+        let steps = std::mem::replace(&mut self.builder.graph.body, outer).steps;
+        value.map(|value| (Region { steps, results: value.slots() }, value.ty))
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        when: Option<&'p Argument>,
+        then: &str,
+        otherwise: Option<&str>,
+        args: &'p Arguments,
+    ) -> Option<Wired> {
+        let condition = self.supply_field(Port::field("when", Some(Type::BOOL.into())), when);
+        let mut supplied = self.resolve_all(args);
+        let first = self.stateless_callee("then", then, "If");
+        let second = otherwise.map(|name| self.stateless_callee("otherwise", name, "If"));
+        let (first, second) = (first?, second.map_or(Some(None), |callee| callee.map(Some))?);
+        let mut ports: Vec<_> = first.inputs().collect();
+        match &second {
+            Some(second) => ports.extend(second.inputs().filter(|name| !first.graph().inputs.contains_key(*name))),
+            None => ports.extend(first.other_outputs()),
+        }
+        self.refuse_strangers(&mut supplied, "this `If`", &ports);
+
+        let then = self.region(|this| this.run(&first, &supplied));
+        let ty = then.as_ref().map(|(_, ty)| ty);
+        let otherwise = self.region(|this| match &second {
+            Some(second) => {
+                let outputs = this.run(second, &supplied)?;
+                this.match_branches(&first, ty?, second, &outputs)
+            }
+            None => this.pass_through(&first, &supplied),
+        });
+        let mut seen = HashSet::new();
+        self.outline.inputs.retain(|port| seen.insert((port.name.clone(), port.in_args)));
+        let ((then, ty), (otherwise, _)) = (then?, otherwise?);
+        Some(self.builder.step(&ty, StepOp::Branch { condition: condition?.slot(), then, otherwise }))
+    }
+
+    /// The second graph's outputs as the type that the first yields.
+    fn match_branches(
+        &mut self,
+        first: &Callee<'p>,
+        ty: &WireType,
+        second: &Callee<'p>,
+        outputs: &Wired,
+    ) -> Option<Wired> {
+        let types = |ty| members(ty).into_iter().flatten().map(|one| (one.name, one.ty)).collect::<IndexMap<_, _>>();
+        let (ours, theirs) = (types(ty), types(&outputs.ty));
+        let (one, other) = (&first.definition.title, &second.definition.title);
+        for name in ours.keys().chain(theirs.keys().filter(|name| !ours.contains_key(*name))) {
+            let message = match (ours.get(name), theirs.get(name)) {
+                (Some(ours), Some(theirs)) if alike(ours, theirs) => continue,
+                (Some(ours), Some(theirs)) => {
+                    format!("the output `{name}` is `{ours}` in `{one}`, but `{theirs}` in `{other}`")
+                }
+                (Some(_), None) => format!("`{one}` has the output `{name}`, but `{other}` has not"),
+                (None, _) => format!("`{other}` has the output `{name}`, but `{one}` has not"),
+            };
+            let error =
+                Diagnostic::new(message).help("both graphs of an `If` need the same outputs, of the same types");
+            self.report(At::Field("otherwise"), error);
+        }
+        if !alike(ty, &outputs.ty) {
+            return None;
+        }
+        let converted = self.builder.convert(&mut self.checker.language, outputs, ty);
+        self.accept(At::Field("otherwise"), converted)
+    }
+
+    /// For each output of the graph, the argument of its name.
+    fn pass_through(&mut self, callee: &Callee<'p>, supplied: &Supplied<'p>) -> Option<Wired> {
+        let inputs = &callee.graph().inputs;
+        let mut members = Vec::new();
+        for output in self.outline.outputs.clone() {
+            let (name, reported) = (output.name.clone(), self.errors.len());
+            let input = inputs.get_index_of(&name).map(|position| &callee.parameters[position].port);
+            let port = input.map_or(output.clone(), |input| Port { ty: output.ty, ..input.clone() });
+            let given = supplied.given(&name);
+            let lacking = input.is_some_and(|input| input.required) && matches!(given, Given::Nothing);
+            members.push(
+                self.supply(port, if lacking { Given::Unknown } else { given }).map(|value| (name.clone(), value)),
+            );
+            let note =
+                format!("without `otherwise`, the output `{name}` is the argument of that name when `when` is false");
+            self.note_since(reported, &note);
+        }
+        Some(Wired::pack(None, members.into_iter().collect::<Option<_>>()?))
+    }
+}
