@@ -6,7 +6,8 @@ struct Region {
     size: vec3u,
     // The texture's first word in the buffer.
     start: u32,
-    unorm: u32,
+    // Whether a texel has four bytes.
+    packed: u32,
 }
 
 @group(0) @binding(0) var<uniform> region: Region;
@@ -17,7 +18,7 @@ struct Region {
 
 fn first_word(id: vec3u) -> u32 {
     let texel = (id.z * region.size.y + id.y) * region.size.x + id.x;
-    return region.start + texel * select(4u, 1u, region.unorm != 0u);
+    return region.start + texel * select(4u, 1u, region.packed != 0u);
 }
 
 @compute @workgroup_size(16, 16)
@@ -26,7 +27,7 @@ fn to_texture(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let at = first_word(id);
-    if region.unorm != 0u {
+    if region.packed != 0u {
         textureStore(written, position(id), unpack4x8unorm(words[at]));
     } else {
         textureStore(written, position(id), bitcast<vec4f>(vec4(words[at], words[at + 1], words[at + 2], words[at + 3])));
@@ -40,7 +41,7 @@ fn to_buffer(@builtin(global_invocation_id) id: vec3u) {
     }
     let at = first_word(id);
     let texel = textureLoad(texture, position(id), 0);
-    if region.unorm != 0u {
+    if region.packed != 0u {
         written_words[at] = pack4x8unorm(texel);
     } else {
         for (var channel = 0u; channel < 4u; channel++) {
