@@ -24,6 +24,8 @@ pub struct Case {
     pub needs: Vec<String>,
     pub unchecked: bool,
     pub unordered: bool,
+    /// What the optimised IR must hold, or with `false` must not.
+    pub ir: Vec<(bool, String)>,
 }
 
 pub enum Action {
@@ -101,6 +103,7 @@ impl Case {
             ("error", _) if !rest.is_empty() => self.actions.push(Action::Error(rest.to_owned())),
             ("tolerance", _) => self.tolerance = rest.parse().map_err(|_| no_number())?,
             ("needs", _) => self.needs.push(rest.to_owned()),
+            ("ir" | "no-ir", _) => self.ir.push((word == "ir", rest.to_owned())),
             ("unchecked", _) => self.unchecked = true,
             ("unordered", _) => self.unordered = true,
             _ => return Err(format!("`{word} {rest}` is not a directive")),

@@ -29,7 +29,6 @@ pub fn compare(errors: &[Diagnostic], marks: &[Mark], file: &str) -> Result<(), 
 
 /// The first of its lines that is in the file.
 fn line_of(error: &Diagnostic, file: &str) -> Option<u32> {
-    let file = file.split(':').next()?;
     error.labels.iter().find(|label| label.excerpt.file.starts_with(file)).map(|label| label.excerpt.line)
 }
 

@@ -1,4 +1,4 @@
-//! Runs the files under `tests/cases/` and the examples of the language reference.
+//! Runs the files under `tests/cases/` and the examples of the reference pages.
 //! `tests/cases/README.md` says how to write one.
 //!
 //! `cargo test --workspace --test cases -- [--cpu] [PART_OF_A_PATH]...`
@@ -9,12 +9,14 @@ mod files;
 mod kernel_graph;
 mod run;
 
+use std::ffi::OsStr;
 use std::process::ExitCode;
 
 use weft_graph::document::Document;
+use weft_graph::{Project, Source, ir};
 use weft_tests::{Mode, failures, modes, project};
 
-use directives::Script;
+use directives::{Case, Script};
 use files::File;
 
 fn main() -> ExitCode {
@@ -34,35 +36,60 @@ fn main() -> ExitCode {
 }
 
 fn test(file: &File, modes: &[Mode]) -> Result<(), String> {
-    let Script { text, marks, cases } = Script::read(&file.text)?;
-    if marks.is_empty() == cases.is_empty() {
+    let script = Script::read(&file.text)?;
+    if script.marks.is_empty() == script.cases.is_empty() {
         return Err("a file has either cases or errors".to_owned());
     }
-    let mut document = match file.is_document() {
-        true => match Document::parse(&text, &file.name) {
-            Ok(document) => document,
-            Err(found) => return errors::compare(&found.0, &marks, &file.name),
+    let project = match file.path.extension().and_then(OsStr::to_str) {
+        Some("ir") => return test_ir(file, &script, modes),
+        Some("ron") => match Document::parse(&script.text, &file.name) {
+            Ok(document) => project(document, &file.path),
+            Err(found) => return errors::compare(&found.0, &script.marks, &file.name),
         },
-        false => Document { source: text, ..Document::default() },
+        _ => return test_kernels(file, &script, modes),
     };
-    if !file.is_document() {
-        let alone = project(document.clone(), &file.path);
-        let mut checked = alone.check();
-        if cases.is_empty() || !checked.diagnostics().is_empty() {
-            return errors::compare(checked.diagnostics(), &marks, &file.name);
-        }
-        let kernels = checked.catalogue().kernels;
-        for case in &cases {
-            document.graphs.insert(kernel_graph::name(case), kernel_graph::new(case, &kernels)?);
-        }
+    test_graphs(&project, file, &script, modes, |case| case.name.clone())
+}
+
+fn test_kernels(file: &File, script: &Script, modes: &[Mode]) -> Result<(), String> {
+    let mut document = Document { source: script.text.clone(), ..Document::default() };
+    let alone = project(document.clone(), &file.path);
+    let mut checked = alone.check();
+    if script.cases.is_empty() || !checked.diagnostics().is_empty() {
+        return errors::compare(checked.diagnostics(), &script.marks, &file.path.to_string_lossy());
     }
-    let project = project(document, &file.path);
+    let kernels = checked.catalogue().kernels;
+    for case in &script.cases {
+        document.graphs.insert(kernel_graph::name(case), kernel_graph::new(case, &kernels)?);
+    }
+    test_graphs(&project(document, &file.path), file, script, modes, kernel_graph::name)
+}
+
+fn test_graphs(
+    project: &Project,
+    file: &File,
+    script: &Script,
+    modes: &[Mode],
+    graph: fn(&Case) -> String,
+) -> Result<(), String> {
     let mut checked = project.check();
-    errors::compare(checked.diagnostics(), &marks, &file.name)?;
-    let failed = cases.iter().filter_map(|case| {
-        let graph = if file.is_document() { case.name.clone() } else { kernel_graph::name(case) };
-        let why = run::everywhere(&mut checked, &graph, case, modes).err()?;
-        Some(format!("case `{}` (line {}): {why}", case.name, case.line))
-    });
-    errors::unless_any(failed.collect())
+    errors::compare(checked.diagnostics(), &script.marks, &file.name)?;
+    each_case(script, |case| {
+        let program = checked.lower(&graph(case)).map_err(|errors| errors.to_string())?;
+        run::everywhere(&mut checked, program, case, modes)
+    })
+}
+
+fn test_ir(file: &File, script: &Script, modes: &[Mode]) -> Result<(), String> {
+    let program = match ir::parse(&Source::file(&file.name, &script.text)).and_then(ir::verify) {
+        Ok(program) => errors::compare(&[], &script.marks, &file.name).map(|()| program.into_program())?,
+        Err(error) => return errors::compare(&[error], &script.marks, &file.name),
+    };
+    let empty = project(Document::default(), &file.path);
+    each_case(script, |case| run::everywhere(&mut empty.check(), program.clone(), case, modes))
+}
+
+fn each_case(script: &Script, mut test: impl FnMut(&Case) -> Result<(), String>) -> Result<(), String> {
+    let failure = |case: &Case| Some(format!("case `{}` (line {}): {}", case.name, case.line, test(case).err()?));
+    errors::unless_any(script.cases.iter().filter_map(failure).collect())
 }

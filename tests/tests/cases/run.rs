@@ -16,8 +16,7 @@ use crate::errors::matches;
 type Outcome<T = ()> = Result<T, String>;
 
 /// The interpreter runs what the IR's text reads back as, and devices the program itself.
-pub fn everywhere(checked: &mut Checked, graph: &str, case: &Case, modes: &[Mode]) -> Outcome {
-    let program = checked.lower(graph).map_err(|errors| errors.to_string())?;
+pub fn everywhere(checked: &mut Checked, program: Program, case: &Case, modes: &[Mode]) -> Outcome {
     let read_back = through_text(&program)?;
     for mode in modes {
         let program = if mode.processor.device().is_some() { &program } else { &read_back };
@@ -30,16 +29,32 @@ fn run(checked: &mut Checked, program: Program, case: &Case, mode: &Mode) -> Out
     let mut options = mode.options.clone();
     options.checked = !case.unchecked;
     let module = Module::from_program(program, &options).map_err(|error| error.to_string())?;
-    module.program().map(through_text).transpose()?;
+    module
+        .program()
+        .filter(|_| mode.processor.device().is_none())
+        .map_or(Ok(()), |program| inspect(program, case, mode))?;
     let session = module.prepare(&mode.processor).and_then(|()| Session::new(&mode.processor, &module));
     let lacking: Vec<_> = case.needs.iter().filter(|feature| !mode.has(feature)).collect();
     let session = match session {
         Err(error) if lacking.iter().any(|feature| error.to_string().contains(*feature)) => return Ok(()),
-        Ok(_) if !lacking.is_empty() => return Err(format!("a device without {} took it", lacking[0])),
+        // The optimiser may leave nothing that needs it.
+        Ok(_) if !lacking.is_empty() && !options.optimise => {
+            return Err(format!("a device without {} took it", lacking[0]));
+        }
         other => other.map_err(|error| error.to_string())?,
     };
     let mut runner = Runner { checked, case, session, heaps: HashMap::new(), frame: None };
     case.actions.iter().try_for_each(|action| runner.act(action))
+}
+
+fn inspect(program: &Program, case: &Case, mode: &Mode) -> Outcome {
+    let text = Program { sources: Default::default(), ..through_text(program)? }.to_string();
+    match case.ir.iter().find(|(wanted, pattern)| mode.options.optimise && matches(&text, pattern) != *wanted) {
+        Some((wanted, pattern)) => {
+            Err(format!("the IR {} `{pattern}`:\n{text}", if *wanted { "lacks" } else { "has" }))
+        }
+        None => Ok(()),
+    }
 }
 
 struct Runner<'a, 'p> {

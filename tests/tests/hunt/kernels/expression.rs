@@ -41,7 +41,9 @@ impl Generator {
         match ty {
             Type::Scalar(scalar) => self.literal(*scalar),
             Type::Enum(declared) => format!("{ty}::{}", self.pick(&declared.variants).0),
-            Type::Vector(scalar, _) if self.one_in(3) => self.fill(&format!("{ty}::splat($)"), &(*scalar).into(), depth),
+            Type::Vector(scalar, _) if self.one_in(3) => {
+                self.fill(&format!("{ty}::splat($)"), &(*scalar).into(), depth)
+            }
             Type::Vector(..) => format!("{ty}::new({})", parts(self)),
             Type::Matrix(_) => format!("{ty}::{}({})", self.pick(&["from_cols", "from_rows"]), parts(self)),
             Type::Array(item, count) if self.one_in(3) => self.fill(&format!("[$; {count}]"), item, depth),
@@ -73,7 +75,9 @@ impl Generator {
             text += &match &whole {
                 Type::Struct(_) => format!(".m{position}"),
                 Type::Tuple(_) => format!(".{position}"),
-                _ if depth > 0 && self.one_in(2) => format!("[{}]", self.index(&whole.part_count().to_string(), depth - 1)),
+                _ if depth > 0 && self.one_in(2) => {
+                    format!("[{}]", self.index(&whole.part_count().to_string(), depth - 1))
+                }
                 Type::Vector(..) => format!(".{}", ["x", "y", "z", "w"][position]),
                 _ => format!("[{position}]"),
             };
@@ -93,9 +97,12 @@ impl Generator {
             (Access::Array(axes), 1) => format!("{name}.wrapped({})", any(self, axes)),
             (Access::Array(axes), _) => format!("{name}[{}]", inside(self, axes)),
             (Access::Heap, 0) => format!("{name}.handle({}).get()[0]", self.index(&format!("{name}.len()"), depth)),
-            (Access::Heap, _) => format!("{name}[{}].wrapped({})", self.index(&format!("{name}.len()"), depth), any(self, 1)),
+            (Access::Heap, _) => {
+                format!("{name}[{}].wrapped({})", self.index(&format!("{name}.len()"), depth), any(self, 1))
+            }
             (Access::Texture, 0) => {
-                let (sampler, at) = (self.pick(&["CLAMP", "REPEAT"]), self.expression(&Type::Vector(Scalar::F32, 2), depth));
+                let (sampler, at) =
+                    (self.pick(&["CLAMP", "REPEAT"]), self.expression(&Type::Vector(Scalar::F32, 2), depth));
                 format!("{name}.sample(Sampler::NEAREST_{sampler}, {at} + 0.125)")
             }
             (Access::Texture, _) => format!("{name}[{}]", inside(self, 2)),

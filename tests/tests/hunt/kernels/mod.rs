@@ -39,7 +39,8 @@ pub fn lower(source: &str) -> Result<ir::Program, String> {
 pub fn test(seed: u64, program: &Program, modes: &[Mode]) -> Result<bool, String> {
     let lowered = lower(&program.source)?;
     let able = |mode: &&Mode| program.features.iter().all(|feature| mode.has(feature));
-    let (host, devices): (Vec<_>, Vec<_>) = modes.iter().filter(able).partition(|mode| mode.processor.device().is_none());
+    let (host, devices): (Vec<_>, Vec<_>) =
+        modes.iter().filter(able).partition(|mode| mode.processor.device().is_none());
     let wanted = run(through_text(&lowered)?, program, host[0]);
     for mode in host[1..].iter().chain(devices.get(seed as usize % devices.len().max(1))) {
         let complaint = match (run(lowered.clone(), program, mode), &wanted) {
@@ -82,7 +83,10 @@ fn run(lowered: ir::Program, program: &Program, mode: &Mode) -> Result<Results, 
     session.set("scene", program.scene.clone())?;
     session.run()?;
     let Value::Pack(all) = session.read("all")? else { unreachable!("a kernel yields a pack") };
-    Ok(Results { outputs: all.members, prints: session.take_prints().lines.into_iter().map(|line| line.text).collect() })
+    Ok(Results {
+        outputs: all.members,
+        prints: session.take_prints().lines.into_iter().map(|line| line.text).collect(),
+    })
 }
 
 impl Results {
@@ -91,6 +95,8 @@ impl Results {
             let tolerance = if name == tasks::INEXACT { INEXACT_TOLERANCE } else { 0.0 };
             Some(format!("[{name}]{}", difference(found, wanted, tolerance)?))
         });
-        output.or_else(|| (self.prints != wanted.prints).then(|| format!("it prints {:?}, not {:?}", self.prints, wanted.prints)))
+        output.or_else(|| {
+            (self.prints != wanted.prints).then(|| format!("it prints {:?}, not {:?}", self.prints, wanted.prints))
+        })
     }
 }

@@ -48,7 +48,9 @@ impl Generator {
                 let columns = list(0..*side, |column| format!("tame(m[{column}])"));
                 format!("({{ let m = {matrix}; {ty}::from_cols({columns}) }})")
             }
-            (Type::Struct(declared), _) => self.expression(ty, depth) + &self.fill(".with($)", &declared.fields[0].ty, depth),
+            (Type::Struct(declared), _) => {
+                self.expression(ty, depth) + &self.fill(".with($)", &declared.fields[0].ty, depth)
+            }
             _ => self.expression(ty, depth),
         }
     }
@@ -97,7 +99,9 @@ impl Generator {
                 format!("{}.as_{}()", self.expression(&from, depth), ty.to_string().to_lowercase())
             }
             _ => {
-                let axes: String = (0..count).map(|_| ['x', 'y', 'z', 'w'][self.random.usize(..other.part_count() as usize)]).collect();
+                let axes: String = (0..count)
+                    .map(|_| ['x', 'y', 'z', 'w'][self.random.usize(..other.part_count() as usize)])
+                    .collect();
                 format!("{}.{axes}()", self.expression(&other, depth))
             }
         };

@@ -60,7 +60,9 @@ impl Generator {
             let (length, side) = (self.pick(&[1, 5, 37, 130]), self.random.u32(1..7));
             let value = match access {
                 Access::Read | Access::Write => Plain::from_numbers(ty.clone(), self.numbers(&ty)).into(),
-                Access::Array(axes) => Value::Array(self.array(&ty, if axes == 1 { vec![length] } else { vec![side, 7] })),
+                Access::Array(axes) => {
+                    Value::Array(self.array(&ty, if axes == 1 { vec![length] } else { vec![side, 7] }))
+                }
                 Access::Heap => {
                     let items: Vec<_> = (1..=side).map(|length| Value::Array(self.array(&ty, vec![length]))).collect();
                     Value::Heap(Heap { item: Some(items[0].ty()), items })
@@ -93,7 +95,14 @@ impl Generator {
         let count = if recursive { self.random.usize(1..3) } else { 1 };
         let signature = |this: &mut Self| {
             let parameters = (0..this.random.u8(1..3)).map(|_| this.ty(1)).collect();
-            Function { name: this.name("f"), recursive, takes_scene, lent: lent.clone(), parameters, result: this.ty(1) }
+            Function {
+                name: this.name("f"),
+                recursive,
+                takes_scene,
+                lent: lent.clone(),
+                parameters,
+                result: this.ty(1),
+            }
         };
         let (group, first): (Vec<_>, _) = ((0..count).map(|_| signature(self)).collect(), self.functions.len());
         if recursive {

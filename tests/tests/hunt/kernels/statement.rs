@@ -31,7 +31,8 @@ impl Generator {
 
     pub fn declaration(&mut self) -> String {
         let (name, ty) = (self.name("v"), self.ty(2));
-        let (value, written) = (self.expression(&ty, DEPTH), if self.one_in(2) { format!(": {ty}") } else { String::new() });
+        let (value, written) =
+            (self.expression(&ty, DEPTH), if self.one_in(2) { format!(": {ty}") } else { String::new() });
         self.declare(&name, &ty, Access::Write);
         format!("let mut {name}{written} = {value};")
     }
@@ -55,9 +56,13 @@ impl Generator {
         }
         let place = self.place(&ty, true, 1)?;
         let template = match (&ty, ty.components()) {
-            (_, Some((scalar, _))) if scalar.is_integer() => self.pick(&[" = $;", " += $;", " -= $;", " *= $;", " ^= $;", " |= $;"]),
+            (_, Some((scalar, _))) if scalar.is_integer() => {
+                self.pick(&[" = $;", " += $;", " -= $;", " *= $;", " ^= $;", " |= $;"])
+            }
             (_, Some((Scalar::Bool, _))) => self.pick(&[" = $;", " &= $;", " ^= $;"]),
-            (Type::Struct(declared), _) if self.one_in(2) => return Some(place + &self.fill(".set($);", &declared.fields[0].ty, DEPTH)),
+            (Type::Struct(declared), _) if self.one_in(2) => {
+                return Some(place + &self.fill(".set($);", &declared.fields[0].ty, DEPTH));
+            }
             (Type::Array(..), _) if self.one_in(3) => ".reverse();",
             _ => " = $;",
         };
@@ -87,7 +92,9 @@ impl Generator {
 
     fn exit(&mut self) -> Option<String> {
         let exit = match (self.random.choice(self.scope.loops.clone()), self.scope.result.clone()) {
-            (Some(label), _) if !self.one_in(4) => self.pick(&["break", "continue", "break '#", "continue '#"]).replace('#', &label),
+            (Some(label), _) if !self.one_in(4) => {
+                self.pick(&["break", "continue", "break '#", "continue '#"]).replace('#', &label)
+            }
             (_, Some(result)) => self.fill("return $", &result, DEPTH),
             _ => return None,
         };

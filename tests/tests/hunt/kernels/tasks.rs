@@ -72,17 +72,24 @@ impl Generator {
         }
         body += &self.updates(total);
         let (element, value) = self.latest();
-        Task { text: format!("{}\n{body}{output}[{own}] = {value};\n}}", head.replace('@', output)), element, shape, axes }
+        Task {
+            text: format!("{}\n{body}{output}[{own}] = {value};\n}}", head.replace('@', output)),
+            element,
+            shape,
+            axes,
+        }
     }
 
     /// The arrays of the line's length are read at the thread's own index, which is what gets fused.
     fn along_the_line(&mut self) -> String {
         let mut text = format!("{INEXACT}[i] = {};\n", self.inexact());
-        let arrays: Vec<_> = self.scope.variables.iter().filter(|one| one.access == Access::Array(1)).cloned().collect();
+        let arrays: Vec<_> =
+            self.scope.variables.iter().filter(|one| one.access == Access::Array(1)).cloned().collect();
         for array in arrays {
             let (name, source) = (self.name("v"), &array.name);
             let read = self.pick(&["if i < #.len() { #[i] } else { #[0] }", "#.clamped(i - 1)", "#.wrapped(i)"]);
-            text += &format!("let {name} = {};\n", if source == "scene.line" { "#[i]" } else { read }.replace('#', source));
+            text +=
+                &format!("let {name} = {};\n", if source == "scene.line" { "#[i]" } else { read }.replace('#', source));
             self.declare(&name, &array.ty, Access::Read);
         }
         text
@@ -111,11 +118,17 @@ impl Generator {
     fn updates(&mut self, total: &str) -> String {
         let mut text = String::new();
         if self.random.bool() {
-            let template = self.pick(&["# += $;", "# -= $;", "# ^= $;", "atomic_min(&mut #, $);", "atomic_max(&mut #, $);"]);
+            let template =
+                self.pick(&["# += $;", "# -= $;", "# ^= $;", "atomic_min(&mut #, $);", "atomic_max(&mut #, $);"]);
             text += &(self.fill(&template.replace('#', total), &Type::I32, 1) + "\n");
         }
         if self.one_in(3) {
-            let template = self.pick(&["counts[#] += $;", "counts[#] |= $;", "bump(counts, #, $);", "atomic_max(&mut counts[#], $);"]);
+            let template = self.pick(&[
+                "counts[#] += $;",
+                "counts[#] |= $;",
+                "bump(counts, #, $);",
+                "atomic_max(&mut counts[#], $);",
+            ]);
             let at = self.index("5", 1);
             text += &(self.fill(template, &Type::I32, 1).replace('#', &at) + "\n");
         }

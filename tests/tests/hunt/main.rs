@@ -1,0 +1,72 @@
+//! Hunts for faults with seeded random input. Without arguments it is a quick test.
+//!
+//! ```text
+//! cargo test --workspace --test hunt -- [--cpu] TARGET FIRST_SEED COUNT|SECONDSs
+//! cargo test --workspace --test hunt -- show TARGET SEED     prints that input
+//! cargo test --workspace --test hunt -- reduce SEED          cuts a failing kernel down
+//! ```
+//!
+//! The targets are `kernels`, and the fuzzers `documents`, `source`, `ir` and `exports`.
+
+mod fuzz;
+mod kernels;
+
+use std::process::ExitCode;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use weft_tests::{Mode, failures, modes};
+
+use fuzz::Fuzzer;
+
+const QUICK: [(&str, u64); 5] = [("kernels", 24), ("documents", 100), ("source", 150), ("ir", 300), ("exports", 100)];
+/// A long run says how far it is after this many seeds.
+const BATCH: u64 = 200;
+
+fn main() -> ExitCode {
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    let modes = || modes(!flags.iter().any(|flag| flag == "--cpu"));
+    let number = |word: &str| word.parse::<u64>().unwrap_or_else(|_| panic!("`{word}` is not a number"));
+    let failed = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["show", "kernels", seed] => return show(&kernels::generate(number(seed)).source),
+        ["show", target, seed] => return show(&Fuzzer::new(target).input(number(seed)).1),
+        ["reduce", seed] => return show(&kernels::reduce(number(seed), &modes())),
+        [target, first, extent] => match extent.strip_suffix('s').map(|seconds| Duration::from_secs(number(seconds))) {
+            Some(time) => hunt(target, number(first)..u64::MAX, time, &modes()),
+            None => hunt(target, number(first)..number(first) + number(extent), Duration::MAX, &modes()),
+        },
+        ref filters => {
+            let chosen = QUICK.iter().filter(|(target, _)| filters.iter().all(|filter| target.contains(filter)));
+            chosen.map(|(target, count)| hunt(target, 0..*count, Duration::MAX, &modes())).sum()
+        }
+    };
+    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn show(text: &str) -> ExitCode {
+    println!("{text}");
+    ExitCode::SUCCESS
+}
+
+/// Returns how many seeds fail.
+fn hunt(target: &str, seeds: std::ops::Range<u64>, time: Duration, modes: &[Mode]) -> usize {
+    let (start, fuzzer) = (Instant::now(), (target != "kernels").then(|| Fuzzer::new(target)));
+    let (accepted, mut failed) = (AtomicU64::new(0), 0);
+    let test = |&seed: &u64| {
+        let went_through = match &fuzzer {
+            Some(fuzzer) => fuzzer.test(seed, modes)?,
+            None => kernels::test(seed, &kernels::generate(seed), modes)?,
+        };
+        accepted.fetch_add(went_through.into(), Relaxed);
+        Ok(())
+    };
+    for first in seeds.clone().step_by(BATCH as usize).take_while(|_| start.elapsed() < time) {
+        let batch = first..seeds.end.min(first + BATCH);
+        failed += failures(&batch.clone().collect::<Vec<_>>(), |seed| format!("{target} {seed}"), test).len();
+        let (accepted, seconds) = (accepted.load(Relaxed), start.elapsed().as_secs());
+        println!("{target} {}..{}: {failed} failed, {accepted} went all the way, {seconds} s", seeds.start, batch.end);
+    }
+    // Input that is all refused at the door would test little.
+    failed + usize::from(accepted.into_inner() == 0)
+}
