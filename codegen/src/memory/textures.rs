@@ -27,7 +27,7 @@ impl Module<'_> {
             return (view, at);
         }
         let unorm = match &resource.item {
-            Some(item) => format!("{item}.unorm"),
+            Some(item) => format!("{item}.packed"),
             None => self.fact(resource, Source::Unorm, "unorm"),
         };
         let mut packed = at.clone();

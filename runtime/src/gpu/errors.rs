@@ -16,14 +16,28 @@ pub(super) fn lost(device: &Device) -> BackendError {
     BackendError::Device(format!("the device was lost{}", reason.unwrap_or_default()))
 }
 
+/// What some wgpu calls make, and an error of theirs. A lack of memory comes first, as it causes others.
+fn attempt<T>(device: &wgpu::Device, calls: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+    let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
+        .map(|filter| device.push_error_scope(filter));
+    let made = calls();
+    (made, scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop()))))
+}
+
+/// The loss of a caller's device goes to the caller's callback. All that weft sees is that right calls fail.
+fn refuses_everything(device: &wgpu::Device) -> bool {
+    let usage = wgpu::BufferUsages::MAP_READ;
+    let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false };
+    let (_, error) = attempt(device, || device.create_buffer(&descriptor).map_async(wgpu::MapMode::Read, .., drop));
+    matches!(error, Some(wgpu::Error::Validation { .. }))
+}
+
 /// Makes wgpu calls, and fails if any of them did. `doing` completes "the device failed to".
 pub(super) fn guarded<T>(device: &Device, doing: impl std::fmt::Display, calls: impl FnOnce() -> T) -> Result<T> {
-    let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory]
-        .map(|filter| device.wgpu().push_error_scope(filter));
-    let made = calls();
-    let first = scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
-    match first {
+    let (made, error) = attempt(device.wgpu(), calls);
+    match error {
         _ if device.loss().is_some() => Err(lost(device)),
+        Some(_) if refuses_everything(device.wgpu()) => Err(lost(device)),
         Some(wgpu::Error::OutOfMemory { .. }) => {
             Err(BackendError::Device(format!("the device is out of memory, so it failed to {doing}")))
         }

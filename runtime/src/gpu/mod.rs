@@ -94,10 +94,8 @@ impl Gpu {
         let most = self.stream.device.target().uniform_bytes;
         let kernels = shaders.iter().zip(pipelines).map(|(one, pipeline)| Kernel::new(&one.reflection, pipeline, most));
         let kernels = kernels.collect::<Result<_>>()?;
-        if !self.kernels.is_empty() {
-            // Only the old shaders can tell what their reports mean.
-            self.finish()?;
-        }
+        // Only the old shaders can tell what their reports mean.
+        self.finish()?;
         let mut sites = shaders.iter().flat_map(|shader| &shader.reflection.sites);
         if sites.any(|site| matches!(site.kind, SiteKind::Print { .. })) {
             self.reports = reports::buffer(&mut self.stream, true)?;
