@@ -11,6 +11,7 @@ mod reflection;
 mod reports;
 mod shader;
 mod spirv;
+mod steering;
 mod survey;
 mod target;
 mod wgsl;

@@ -41,15 +41,8 @@ impl Module<'_> {
 
     /// Notes that the code at `span` has a value of this type.
     pub fn require(&mut self, ty: &Type, span: Span) {
-        let has = |scalar| ty.contains(&|part| part.stored_as() == Some(scalar));
-        self.needs.f16 |= has(Scalar::F16);
-        let features = [
-            (Scalar::F16, self.target.f16, "f16"),
-            (Scalar::F64, self.target.f64, "f64"),
-            (Scalar::I64, self.target.int64, "64-bit integers"),
-            (Scalar::U64, self.target.int64, "64-bit integers"),
-        ];
-        if let Some((scalar, _, feature)) = features.into_iter().find(|(scalar, present, _)| !present && has(*scalar)) {
+        self.needs.f16 |= ty.contains(&|part| part.stored_as() == Some(Scalar::F16));
+        if let Some((scalar, feature)) = self.target.lacks(ty) {
             let instead = if scalar.is_float() { "f32" } else { "a 32-bit integer" };
             let refusal = Diagnostic::new(format!("`{scalar}` needs a device with {feature}, which this one lacks"))
                 .note("portable shaders have no f16, f64 or 64-bit integers on any device")

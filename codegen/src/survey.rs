@@ -83,7 +83,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether a block reaches a barrier.
-    pub fn waits(&self, block: &Block) -> bool {
+    fn waits(&self, block: &Block) -> bool {
         let mut found = false;
         walk(block, &mut |instruction| found |= self.is_barrier(&instruction.op));
         found

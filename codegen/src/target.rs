@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use weft_graph::types::{Scalar, Type};
 
 /// What the device has, and how to write code for it. Every fast path has a twin that needs none of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,6 +55,18 @@ impl Target {
             workgroup_lanes: 256,
             workgroup_bytes: 16 << 10,
         }
+    }
+
+    /// A scalar in the type that the device cannot compute with, and the name of the feature for it.
+    pub(crate) fn lacks(&self, ty: &Type) -> Option<(Scalar, &'static str)> {
+        let features = [
+            (Scalar::F16, self.f16, "f16"),
+            (Scalar::F64, self.f64, "f64"),
+            (Scalar::I64, self.int64, "64-bit integers"),
+            (Scalar::U64, self.int64, "64-bit integers"),
+        ];
+        let has = |scalar| ty.contains(&|part| part.stored_as() == Some(scalar));
+        features.into_iter().find(|(scalar, present, _)| !present && has(*scalar)).map(|(scalar, _, name)| (scalar, name))
     }
 
     /// Whether a workgroup of this many lanes is whole subgroups of the device's.

@@ -17,7 +17,8 @@ impl Entry<'_, '_> {
         let (task, mut code) = (self.functions.write_task(self.module, false), Code::default());
         match &self.survey.task.kind {
             TaskKind::Serial => line!(code, "{task}();"),
-            TaskKind::Parallel(_) => self.parallel(&task, &mut code),
+            TaskKind::Parallel(_) if !self.tiling.sweeps.is_empty() => self.sweeping(&task, &mut code),
+TaskKind::Parallel(_) => self.parallel(&task, &mut code),
             TaskKind::Workgroup { .. } => self.workgroup(&task, &mut code),
         }
         code
@@ -78,7 +79,8 @@ impl Entry<'_, '_> {
         }
         line!(code, "let {} = {};", INDICES[last], self.index(last, "column"));
         match self.tiling.shape {
-            Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
+            
+Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
             Shape::Quad => self.several(task, "column", code),
             Shape::Rows => self.several(task, "row", code),
         }
@@ -110,10 +112,7 @@ impl Entry<'_, '_> {
         let unchecked = self.functions.write_task(self.module, true);
         line!(code, "let left = {} - {position};", self.count(0));
         line!(code, "var fits = left >= {SEVERAL}u;");
-        for assumption in self.functions.assumptions.clone() {
-            line!(code, "fits &= {};", self.holds(assumption));
-        }
-        code.open("if fits");
+        self.open_if_assumptions_hold(SEVERAL, code);
         self.together(&unchecked, code);
         code.reopen("else");
         line!(
@@ -124,12 +123,33 @@ impl Entry<'_, '_> {
         code.close();
     }
 
-    fn holds(&mut self, assumption: Assumption) -> String {
+    /// Only a workgroup whose threads all have an index can fetch elements together.
+    fn sweeping(&mut self, task: &str, code: &mut Code) {
+        let (staged, threads, count) = (self.functions.write_task(self.module, true), self.tiling.threads, self.count(0));
+        line!(code, "let column = across * {threads}u;");
+        line!(code, "let i = {};", self.index(0, "column"));
+        line!(code, "var fits = column + {threads}u <= {count};");
+        self.open_if_assumptions_hold(threads, code);
+        line!(code, "{staged}(i + i32(lane));");
+        code.reopen(format_args!("else if column + lane < {count}"));
+        line!(code, "{task}(i + i32(lane));");
+        code.close();
+    }
+
+    /// For `length` indices along the first range.
+    fn open_if_assumptions_hold(&mut self, length: u32, code: &mut Code) {
+        for assumption in self.functions.assumptions.clone() {
+            line!(code, "fits &= {};", self.holds(assumption, length));
+        }
+        code.open("if fits");
+    }
+
+    fn holds(&mut self, assumption: Assumption, length: u32) -> String {
         match assumption {
             Assumption::HasElements(resource) => self.module.has_elements(&self.resource(resource)),
             Assumption::Inside { range, offset, resource, axis } => {
                 let extent = self.module.extent(&self.resource(resource), axis);
-                let ends = if range == 0 { vec![offset, offset + SEVERAL as i32 - 1] } else { vec![offset] };
+                let ends = if range == 0 { vec![offset, offset + length as i32 - 1] } else { vec![offset] };
                 let inside = |end: &i32| match end {
                     0 => format!("(u32({}) < u32({extent}))", INDICES[range]),
                     _ => format!("(u32({} + {end}) < u32({extent}))", INDICES[range]),

@@ -2,11 +2,13 @@
 
 mod indices;
 mod reduction;
+mod sweeps;
 mod tiling;
 
 use weft_graph::ir::{ResourceId, TaskKind};
 
 use self::reduction::Reductions;
+pub(crate) use self::sweeps::{Sweep, Swept};
 pub(crate) use self::tiling::Tiling;
 use crate::function::Functions;
 use crate::memory::{Origin, Reached};
@@ -18,13 +20,13 @@ use crate::{Grid, Source};
 pub(crate) struct Entry<'e, 'a> {
     module: &'e mut Module<'a>,
     survey: &'a Survey<'a>,
-    tiling: &'e Tiling,
+    tiling: &'a Tiling,
     functions: Functions<'a>,
 }
 
 /// The task's functions and entry points as text, and how to dispatch them.
-pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling: &Tiling) -> (Vec<String>, Grid) {
-    let mut entry = Entry { module, survey, tiling, functions: Functions::new(survey) };
+pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling: &'a Tiling) -> (Vec<String>, Grid) {
+    let mut entry = Entry { functions: Functions::new(module.program, survey, tiling), module, survey, tiling };
     let reductions = Reductions::new(&mut entry);
     let main = entry.main(reductions.as_ref());
     let finish = reductions.as_ref().map(|reductions| {

@@ -3,6 +3,7 @@
 use weft_graph::ir::{Bound, Op, Parameter, Place, ResourceId, Root, TaskKind, walk};
 use weft_graph::types::WireType;
 
+use super::sweeps::{self, Sweep};
 use crate::survey::Survey;
 use crate::{Loops, Target};
 
@@ -19,7 +20,8 @@ pub(crate) struct Tiling {
     pub threads: u32,
     pub shape: Shape,
     pub streams: Vec<Stream>,
-    pub is_light: bool,
+    pub sweeps: Vec<Sweep>,
+pub is_light: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +44,7 @@ pub(crate) struct Stream {
 impl Tiling {
     pub fn choose(survey: &Survey, target: &Target) -> Self {
         let is_light = survey.size <= LIGHT_SIZE && survey.loops == Loops::None && !survey.prints;
-        let one = |threads: u32| Self { threads, shape: Shape::One, streams: Vec::new(), is_light };
+        let one = |threads: u32| Self { threads, shape: Shape::One, streams: Vec::new(), sweeps: Vec::new(), is_light };
         let ranges = match &survey.task.kind {
             TaskKind::Serial => return one(1),
             TaskKind::Workgroup { lanes, .. } => return one(*lanes),
@@ -51,10 +53,11 @@ impl Tiling {
         // Small groups spread little work over more of the device, and wait less for their slowest thread.
         let threads = 1 << (if is_light { 256 } else { 128 }).min(target.workgroup_lanes).max(1).ilog2();
         if !is_light || !target.optimise {
-            return one(threads);
+            let sweeps = if target.optimise && ranges.len() == 1 { sweeps::find(survey, target, threads) } else { Vec::new() };
+            return Self { sweeps, ..one(threads) };
         }
         let resources = || survey.task.function.resource_parameters();
-        let streams: Vec<_> = resources().filter_map(|id| stream(survey, id)).collect();
+        let streams: Vec<_> = resources().filter_map(|id| stream(survey, id, target)).collect();
         let is_streamed = |id: &ResourceId| streams.iter().any(|stream| stream.resource == *id);
         let stores_elsewhere = resources().any(|id| survey.uses[id.index()].stored.is_some() && !is_streamed(&id));
         let is_narrow = |stream: &Stream| element_bytes(survey, stream.resource) <= NARROW_BYTES;
@@ -68,7 +71,7 @@ impl Tiling {
             [_, _] => Shape::Rows,
             _ => return one(threads),
         };
-        Self { threads, shape, streams, is_light }
+        Self { shape, streams, ..one(threads) }
     }
 
     /// The columns and the rows that a thread takes.
@@ -89,7 +92,7 @@ fn element_bytes(survey: &Survey, id: ResourceId) -> u32 {
     survey.task.function.resources[id].ty.element().map_or(0, |element| element.size())
 }
 
-fn stream(survey: &Survey, id: ResourceId) -> Option<Stream> {
+fn stream(survey: &Survey, id: ResourceId, target: &Target) -> Option<Stream> {
     let (function, used) = (&survey.task.function, &survey.uses[id.index()]);
     let own = function
         .parameters
@@ -110,7 +113,7 @@ fn stream(survey: &Survey, id: ResourceId) -> Option<Stream> {
         visit(&outermost.op, true);
         outermost.op.blocks().for_each(|block| walk(block, &mut |inner| visit(&inner.op, false)));
     }
-    let is_array = matches!(function.resources[id].ty, WireType::Array { .. });
+    let is_array = matches!(&function.resources[id].ty, WireType::Array { element, .. } if target.lacks(element).is_none());
     let is_used = used.loaded.is_some() || used.is_written();
     (fits && is_array && is_used && (1..=STREAMED_BYTES).contains(&element_bytes(survey, id))).then(|| Stream {
         resource: id,

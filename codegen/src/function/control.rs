@@ -1,7 +1,7 @@
 //! Branches, loops and barriers.
 
 use weft_graph::Diagnostic;
-use weft_graph::ir::{Block, Instruction, Op, Span, ValueId};
+use weft_graph::ir::{Block, Instruction, Op, ValueId};
 
 use super::Writer;
 use super::values::Purity;
@@ -11,7 +11,7 @@ use crate::wgsl::{Code, line};
 const DEEPEST: usize = 110;
 /// Longer chains of `else if` are written flat.
 const LONGEST_CHAIN: usize = 8;
-/// How many rounds a loop with barriers makes before its lanes ask each other whether any has faulted.
+/// How many rounds a loop that steers barriers makes before its lanes ask each other whether any has faulted.
 const ROUNDS_A_VOTE: u32 = 1024;
 
 /// One test in a chain of `else if`.
@@ -63,7 +63,7 @@ impl<'a> Writer<'_, 'a> {
                 (arms, last) if arms.len() > LONGEST_CHAIN => self.flat_chain(&arms, last),
                 (arms, last) => self.nested_chain(&arms, last),
             },
-            Op::Loop { body } => self.repeat(body, instruction.span),
+            Op::Loop { body } => self.repeat(body, self.slice.contains(&instruction.op)),
             Op::For { counter, start, end, body } => self.count(*counter, *start, *end, body),
             Op::Break => self.leave_loop(),
             Op::Continue => self.code.line("continue;"),
@@ -150,14 +150,12 @@ impl<'a> Writer<'_, 'a> {
         self.exits.push(None);
         self.inner(body);
         self.exits.pop();
-        self.code.close();
-    }
+}
 
-    fn repeat(&mut self, body: &'a Block, _span: Span) {
+    fn repeat(&mut self, body: &'a Block, steers_barriers: bool) {
         self.flush(Purity::Constant);
         let has_faulted = self.module.has_faulted();
-        if self.functions.survey.waits(body) {
-            // The lanes must leave together.
+        if steers_barriers {
             self.module.needs.group_faulted = true;
             let vote = format!(
                 "if {has_faulted} {{ group_faulted = 1u; }}\nreturn workgroupUniformLoad(&group_faulted) != 0u;"
@@ -170,15 +168,21 @@ impl<'a> Writer<'_, 'a> {
             self.code.open("loop");
             line!(self.code, "if {has_faulted} {{ break; }}");
         }
-        self.loop_body(body);
+self.loop_body(body);
+self.code.close();
     }
 
     fn count(&mut self, counter: ValueId, start: ValueId, end: ValueId, body: &'a Block) {
+        let sweeps = &self.functions.tiling.sweeps;
+        if let Some(sweep) = sweeps.iter().find(|sweep| self.assuming && self.is_task && sweep.counter == counter) {
+            return self.staged_loop(sweep, start, end, body);
+        }
         let (end, start) = (self.take_repeatable(end), self.take(start));
         self.flush(Purity::Constant);
         let name = self.fresh(self.function.values[counter].name.as_deref().unwrap_or("k"));
         self.code.open(format_args!("for (var {name} = {start}; {name} < {end}; {name}++)"));
         self.values.set(counter, name, Purity::Pure);
-        self.loop_body(body);
+self.loop_body(body);
+self.code.close();
     }
 }

@@ -4,17 +4,22 @@ mod control;
 mod locals;
 mod operations;
 mod places;
+mod staging;
 mod values;
+
+use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 use weft_graph::Diagnostic;
-use weft_graph::ir::{Function, FunctionId, Op, Parameter, ResourceId};
+use weft_graph::ir::{Function, FunctionId, Op, Parameter, Program, ResourceId, ValueId};
 use weft_graph::limits::GENERIC_INSTANCES;
 
 use self::locals::Locals;
 use self::values::{Purity, Values};
 use crate::memory::{Origin, Reached};
 use crate::module::Module;
+use crate::entry::Tiling;
+use crate::steering::{Slice, Steering, Wanted};
 use crate::survey::Survey;
 use crate::wgsl::{Code, Scope};
 
@@ -25,6 +30,7 @@ struct Instance {
     origins: Vec<Origin>,
     /// Whether it runs only where the [`Assumption`]s hold.
     assuming: bool,
+ steers: Wanted,
 }
 
 /// What the entry point tests once, so that the checks that it implies can be left out.
@@ -42,7 +48,9 @@ pub(crate) enum Assumption {
 
 pub(crate) struct Functions<'a> {
     survey: &'a Survey<'a>,
-    instances: IndexMap<Instance, String>,
+tiling: &'a Tiling,
+steering: Steering<'a>,
+ instances: IndexMap<Instance, String>,
     pub texts: Vec<String>,
     /// The private variables that stand for plain resources, and hold a thread's share of a reduction.
     pub accumulators: IndexMap<ResourceId, String>,
@@ -52,16 +60,16 @@ pub(crate) struct Functions<'a> {
 }
 
 impl<'a> Functions<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
+    pub fn new(program: &'a Program, survey: &'a Survey<'a>, tiling: &'a Tiling) -> Self {
         let (instances, accumulators, streams, assumptions) = Default::default();
-        Self { survey, instances, texts: Vec::new(), accumulators, streams, assumptions }
+        Self { survey, tiling, steering: Steering::new(program, survey), instances, texts: Vec::new(), accumulators, streams, assumptions }
     }
 
     /// Writes the task's function and all that it calls, and returns its name.
     pub fn write_task(&mut self, module: &mut Module<'a>, assuming: bool) -> String {
         let function = &self.survey.task.function;
         let origins = function.resource_parameters().map(|id| Origin { memory: id.index(), is_item: false }).collect();
-        let name = self.name(module, Instance { function: None, origins, assuming });
+        let name = self.name(module, Instance { function: None, origins, assuming, steers: Wanted::new() });
         while let Some((instance, name)) =
             self.instances.get_index(self.texts.len()).filter(|_| module.refusal.is_none())
         {
@@ -109,14 +117,15 @@ struct Writer<'w, 'a> {
     resources: Vec<Option<Reached<'a>>>,
     /// For each loop and `switch` around the instruction, the flag that a `break` must set to get past it.
     exits: Vec<Option<String>>,
+    slice: Rc<Slice>,
+    /// The arrays that the loop has fetched, each with its counter and what stands for the element there.
+    staged: Vec<(ResourceId, ValueId, String)>,
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
     fn new(module: &'w mut Module<'a>, functions: &'w mut Functions<'a>, instance: &Instance) -> Self {
         let function = functions.function(module, instance);
-        Self {
-            module,
-            functions,
+        Self { slice: functions.steering.slice(instance.function, &instance.steers), staged: Vec::new(), module, functions,
             function,
             is_task: instance.function.is_none(),
             assuming: instance.assuming,

@@ -25,7 +25,7 @@ impl<'a> Writer<'_, 'a> {
         match (&instruction.op, result) {
             (Op::Store { place, value }, _) => self.store(place, *value, span),
             (Op::Update { place, update, value }, _) => self.update(result, place, *update, *value, span),
-            (Op::Call { function, arguments }, _) => self.call(result, *function, arguments),
+            (Op::Call { function, arguments }, _) => self.call(instruction, *function, arguments),
             (Op::Item { item, heap, index }, _) => {
                 let (heap, index, wanted) =
                     (self.resource(*heap), self.take(*index), &self.function.resources[*item].ty);
@@ -165,7 +165,7 @@ impl<'a> Writer<'_, 'a> {
         line!(self.code, "let {name} = {found};");
     }
 
-    fn call(&mut self, result: Option<ValueId>, function: FunctionId, arguments: &[Argument]) {
+    fn call(&mut self, call: &Instruction, function: FunctionId, arguments: &[Argument]) {
         let (mut origins, mut texts) = (Vec::new(), Vec::new());
         for argument in arguments {
             match *argument {
@@ -182,8 +182,9 @@ impl<'a> Writer<'_, 'a> {
             }
         }
         let assuming = self.assuming && !origins.is_empty();
-        let name = self.functions.name(self.module, Instance { function: Some(function), origins, assuming });
-        self.perform(result, format!("{name}({})", texts.join(", ")));
+        let instance = Instance { function: Some(function), origins, assuming, steers: self.slice.wanted_of(call) };
+let name = self.functions.name(self.module, instance);
+        self.perform(call.result, format!("{name}({})", texts.join(", ")));
     }
 
     /// Where the device's subgroups will not do, each lane is one.

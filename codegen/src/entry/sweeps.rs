@@ -1,0 +1,88 @@
+//! Loops in which every thread reads the same elements in the same order, as when each body meets
+//! every other. A workgroup can fetch those elements together, once, into its own memory.
+
+use std::collections::HashSet;
+
+use weft_graph::ir::{Block, Bounds, Instruction, Op, Place, ResourceId, Root, Span, ValueId, walk};
+use weft_graph::types::WireType;
+
+use crate::Target;
+use crate::survey::Survey;
+
+/// A shorter loop does not pay for its barriers.
+const LEAST_ROUNDS: i32 = 64;
+
+pub(crate) struct Sweep {
+    pub counter: ValueId,
+    pub arrays: Vec<Swept>,
+}
+
+pub(crate) struct Swept {
+    pub resource: ResourceId,
+    /// A read that every round makes and that may fault. Without one, all reads are proved.
+    pub checked: Option<Span>,
+}
+
+pub(super) fn find(survey: &Survey, target: &Target, threads: u32) -> Vec<Sweep> {
+    let function = &survey.task.function;
+    let is_shared = |id: &ResourceId| function.resource_parameters().any(|one| one == *id) && !survey.uses[id.index()].is_written();
+    // Half is left for reductions, and WGSL may pad an element to four times its size.
+    let mut room = target.workgroup_bytes / 2 / threads;
+    let mut takes_room = |id: ResourceId| match &function.resources[id].ty {
+        WireType::Array { element, .. } if target.lacks(element).is_none() => {
+            let bytes = if element.components().is_some() { element.size().max(4).next_power_of_two() } else { 4 * element.size() };
+            room.checked_sub(bytes.max(16)).map(|left| room = left).is_some()
+        }
+        _ => false,
+    };
+    let (mut uniform, mut short, mut sweeps) = (HashSet::new(), HashSet::new(), Vec::new());
+    // Every lane must reach the barriers.
+    for Instruction { result, op, .. } in function.body.iter().take_while(|one| !returns(one)) {
+        let is_uniform = op.operands().iter().all(|operand| uniform.contains(*operand)) && op.resources().into_iter().all(is_shared);
+        match op {
+            Op::For { counter, end, body, .. } if is_uniform && !short.contains(end) && !jumps(body, &Op::Break) => {
+                let mut arrays = swept(body, *counter);
+                arrays.retain(|one| is_shared(&one.resource) && takes_room(one.resource));
+                sweeps.extend((!arrays.is_empty()).then_some(Sweep { counter: *counter, arrays }));
+            }
+            Op::Constant(plain) => {
+                uniform.extend(*result);
+                short.extend(result.filter(|_| plain.as_i32().is_some_and(|known| known < LEAST_ROUNDS)));
+            }
+            Op::Builtin { .. } | Op::Convert { .. } | Op::Extract { .. } | Op::Extent { .. } | Op::Load { .. } => {
+                uniform.extend(result.filter(|_| is_uniform && op.locals().is_empty()));
+            }
+            _ => {}
+        }
+    }
+    sweeps
+}
+
+fn returns(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Return { .. }) || instruction.op.blocks().flatten().any(returns)
+}
+
+/// Whether a loop's body has this `Break` or `Continue` of its own.
+fn jumps(body: &[Instruction], jump: &Op) -> bool {
+    let is_jump = |one: &Instruction| one.op == *jump || matches!(one.op, Op::If { .. }) && one.op.blocks().any(|inner| jumps(inner, jump));
+    body.iter().any(is_jump)
+}
+
+fn swept(body: &Block, counter: ValueId) -> Vec<Swept> {
+    let read = |instruction: &Instruction| match &instruction.op {
+        Op::Load { place: Place { root: Root::Element { resource, index, bounds }, .. } } if *index == [counter] => Some((*resource, *bounds)),
+        _ => None,
+    };
+    let always = || body.iter().take_while(|one| !jumps(std::slice::from_ref(one), &Op::Continue));
+    let mut reads = Vec::new();
+    walk(body, &mut |instruction| reads.extend(read(instruction)));
+    let mut arrays = Vec::<Swept>::new();
+    for &(resource, _) in &reads {
+        let checked = always().find(|one| read(one) == Some((resource, Bounds::Checked))).map(|one| one.span);
+        let is_known = |(other, bounds): &(_, Bounds)| *other != resource || *bounds == Bounds::Proved || *bounds == Bounds::Checked && checked.is_some();
+        if reads.iter().all(is_known) && arrays.iter().all(|earlier| earlier.resource != resource) {
+            arrays.push(Swept { resource, checked });
+        }
+    }
+    arrays
+}
