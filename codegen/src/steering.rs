@@ -29,8 +29,10 @@ impl Slice {
 
     pub fn wanted_of(&self, Instruction { result, op, .. }: &Instruction) -> Wanted {
         let Op::Call { arguments, .. } = op else { return Wanted::new() };
-        let lent = arguments.iter().map(|argument| matches!(argument, Argument::Local(_)) && self.data.contains(argument));
-        let wanted: Wanted = lent.chain([result.is_some_and(|result| self.data.contains(&Argument::Value(result)))]).collect();
+        let lent =
+            arguments.iter().map(|argument| matches!(argument, Argument::Local(_)) && self.data.contains(argument));
+        let wanted: Wanted =
+            lent.chain([result.is_some_and(|result| self.data.contains(&Argument::Value(result)))]).collect();
         if wanted.contains(&true) { wanted } else { Wanted::new() }
     }
 }
@@ -61,11 +63,18 @@ impl<'a> Steering<'a> {
         }
         let function: &Function = id.map_or(&self.survey.task.function, |id| &self.program.functions[id]);
         let mut slice = Slice::default();
-        slice.data.extend(function.parameters.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(one, _)| one.as_argument()));
+        slice.data.extend(
+            function.parameters.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(one, _)| one.as_argument()),
+        );
         let returned_value = wanted.last() == Some(&true);
         let mut size = None;
-        while size.replace(slice.data.len() + slice.operations.len()) != Some(slice.data.len() + slice.operations.len()) {
-            self.block(&mut slice, &function.body, Ahead { in_function: returned_value, in_loop: false, returned_value });
+        while size.replace(slice.data.len() + slice.operations.len()) != Some(slice.data.len() + slice.operations.len())
+        {
+            self.block(
+                &mut slice,
+                &function.body,
+                Ahead { in_function: returned_value, in_loop: false, returned_value },
+            );
         }
         Rc::clone(self.slices.entry((id, wanted.clone())).or_insert(Rc::new(slice)))
     }
@@ -96,7 +105,9 @@ impl<'a> Steering<'a> {
                 self.block(slice, body, Ahead { in_function: ahead.in_function || in_loop, in_loop, ..ahead })
             }
             Op::Item { item, .. } | Op::Resolve { item, .. } => has(Argument::Resource(*item)),
-            Op::Store { .. } | Op::Update { .. } if op.locals().iter().any(|local| has(Argument::Local(**local))) => true,
+            Op::Store { .. } | Op::Update { .. } if op.locals().iter().any(|local| has(Argument::Local(**local))) => {
+                true
+            }
             _ => instruction.result.is_some_and(|result| has(Argument::Value(result))),
         };
         if is_in {
@@ -114,7 +125,9 @@ impl<'a> Steering<'a> {
         }
         let inner = self.slice(Some(callee), &wanted);
         let pairs = self.program.functions[callee].parameters.iter().zip(arguments);
-        slice.data.extend(pairs.filter(|(parameter, _)| inner.data.contains(&parameter.as_argument())).map(|(_, argument)| *argument));
+        slice.data.extend(
+            pairs.filter(|(parameter, _)| inner.data.contains(&parameter.as_argument())).map(|(_, argument)| *argument),
+        );
         true
     }
 }

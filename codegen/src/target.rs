@@ -66,7 +66,10 @@ impl Target {
             (Scalar::U64, self.int64, "64-bit integers"),
         ];
         let has = |scalar| ty.contains(&|part| part.stored_as() == Some(scalar));
-        features.into_iter().find(|(scalar, present, _)| !present && has(*scalar)).map(|(scalar, _, name)| (scalar, name))
+        features
+            .into_iter()
+            .find(|(scalar, present, _)| !present && has(*scalar))
+            .map(|(scalar, _, name)| (scalar, name))
     }
 
     /// Whether a workgroup of this many lanes is whole subgroups of the device's.

@@ -18,7 +18,7 @@ impl Entry<'_, '_> {
         match &self.survey.task.kind {
             TaskKind::Serial => line!(code, "{task}();"),
             TaskKind::Parallel(_) if !self.tiling.sweeps.is_empty() => self.sweeping(&task, &mut code),
-TaskKind::Parallel(_) => self.parallel(&task, &mut code),
+            TaskKind::Parallel(_) => self.parallel(&task, &mut code),
             TaskKind::Workgroup { .. } => self.workgroup(&task, &mut code),
         }
         code
@@ -79,8 +79,7 @@ TaskKind::Parallel(_) => self.parallel(&task, &mut code),
         }
         line!(code, "let {} = {};", INDICES[last], self.index(last, "column"));
         match self.tiling.shape {
-            
-Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
+            Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
             Shape::Quad => self.several(task, "column", code),
             Shape::Rows => self.several(task, "row", code),
         }
@@ -125,7 +124,8 @@ Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
 
     /// Only a workgroup whose threads all have an index can fetch elements together.
     fn sweeping(&mut self, task: &str, code: &mut Code) {
-        let (staged, threads, count) = (self.functions.write_task(self.module, true), self.tiling.threads, self.count(0));
+        let (staged, threads, count) =
+            (self.functions.write_task(self.module, true), self.tiling.threads, self.count(0));
         line!(code, "let column = across * {threads}u;");
         line!(code, "let i = {};", self.index(0, "column"));
         line!(code, "var fits = column + {threads}u <= {count};");

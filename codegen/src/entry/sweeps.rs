@@ -25,12 +25,17 @@ pub(crate) struct Swept {
 
 pub(super) fn find(survey: &Survey, target: &Target, threads: u32) -> Vec<Sweep> {
     let function = &survey.task.function;
-    let is_shared = |id: &ResourceId| function.resource_parameters().any(|one| one == *id) && !survey.uses[id.index()].is_written();
+    let is_shared =
+        |id: &ResourceId| function.resource_parameters().any(|one| one == *id) && !survey.uses[id.index()].is_written();
     // Half is left for reductions, and WGSL may pad an element to four times its size.
     let mut room = target.workgroup_bytes / 2 / threads;
     let mut takes_room = |id: ResourceId| match &function.resources[id].ty {
         WireType::Array { element, .. } if target.lacks(element).is_none() => {
-            let bytes = if element.components().is_some() { element.size().max(4).next_power_of_two() } else { 4 * element.size() };
+            let bytes = if element.components().is_some() {
+                element.size().max(4).next_power_of_two()
+            } else {
+                4 * element.size()
+            };
             room.checked_sub(bytes.max(16)).map(|left| room = left).is_some()
         }
         _ => false,
@@ -38,7 +43,8 @@ pub(super) fn find(survey: &Survey, target: &Target, threads: u32) -> Vec<Sweep>
     let (mut uniform, mut short, mut sweeps) = (HashSet::new(), HashSet::new(), Vec::new());
     // Every lane must reach the barriers.
     for Instruction { result, op, .. } in function.body.iter().take_while(|one| !returns(one)) {
-        let is_uniform = op.operands().iter().all(|operand| uniform.contains(*operand)) && op.resources().into_iter().all(is_shared);
+        let is_uniform =
+            op.operands().iter().all(|operand| uniform.contains(*operand)) && op.resources().into_iter().all(is_shared);
         match op {
             Op::For { counter, end, body, .. } if is_uniform && !short.contains(end) && !jumps(body, &Op::Break) => {
                 let mut arrays = swept(body, *counter);
@@ -64,13 +70,17 @@ fn returns(instruction: &Instruction) -> bool {
 
 /// Whether a loop's body has this `Break` or `Continue` of its own.
 fn jumps(body: &[Instruction], jump: &Op) -> bool {
-    let is_jump = |one: &Instruction| one.op == *jump || matches!(one.op, Op::If { .. }) && one.op.blocks().any(|inner| jumps(inner, jump));
+    let is_jump = |one: &Instruction| {
+        one.op == *jump || matches!(one.op, Op::If { .. }) && one.op.blocks().any(|inner| jumps(inner, jump))
+    };
     body.iter().any(is_jump)
 }
 
 fn swept(body: &Block, counter: ValueId) -> Vec<Swept> {
     let read = |instruction: &Instruction| match &instruction.op {
-        Op::Load { place: Place { root: Root::Element { resource, index, bounds }, .. } } if *index == [counter] => Some((*resource, *bounds)),
+        Op::Load { place: Place { root: Root::Element { resource, index, bounds }, .. } } if *index == [counter] => {
+            Some((*resource, *bounds))
+        }
         _ => None,
     };
     let always = || body.iter().take_while(|one| !jumps(std::slice::from_ref(one), &Op::Continue));
@@ -79,7 +89,9 @@ fn swept(body: &Block, counter: ValueId) -> Vec<Swept> {
     let mut arrays = Vec::<Swept>::new();
     for &(resource, _) in &reads {
         let checked = always().find(|one| read(one) == Some((resource, Bounds::Checked))).map(|one| one.span);
-        let is_known = |(other, bounds): &(_, Bounds)| *other != resource || *bounds == Bounds::Proved || *bounds == Bounds::Checked && checked.is_some();
+        let is_known = |(other, bounds): &(_, Bounds)| {
+            *other != resource || *bounds == Bounds::Proved || *bounds == Bounds::Checked && checked.is_some()
+        };
         if reads.iter().all(is_known) && arrays.iter().all(|earlier| earlier.resource != resource) {
             arrays.push(Swept { resource, checked });
         }

@@ -21,7 +21,7 @@ pub(crate) struct Tiling {
     pub shape: Shape,
     pub streams: Vec<Stream>,
     pub sweeps: Vec<Sweep>,
-pub is_light: bool,
+    pub is_light: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +53,8 @@ impl Tiling {
         // Small groups spread little work over more of the device, and wait less for their slowest thread.
         let threads = 1 << (if is_light { 256 } else { 128 }).min(target.workgroup_lanes).max(1).ilog2();
         if !is_light || !target.optimise {
-            let sweeps = if target.optimise && ranges.len() == 1 { sweeps::find(survey, target, threads) } else { Vec::new() };
+            let sweeps =
+                if target.optimise && ranges.len() == 1 { sweeps::find(survey, target, threads) } else { Vec::new() };
             return Self { sweeps, ..one(threads) };
         }
         let resources = || survey.task.function.resource_parameters();
@@ -113,7 +114,8 @@ fn stream(survey: &Survey, id: ResourceId, target: &Target) -> Option<Stream> {
         visit(&outermost.op, true);
         outermost.op.blocks().for_each(|block| walk(block, &mut |inner| visit(&inner.op, false)));
     }
-    let is_array = matches!(&function.resources[id].ty, WireType::Array { element, .. } if target.lacks(element).is_none());
+    let is_array =
+        matches!(&function.resources[id].ty, WireType::Array { element, .. } if target.lacks(element).is_none());
     let is_used = used.loaded.is_some() || used.is_written();
     (fits && is_array && is_used && (1..=STREAMED_BYTES).contains(&element_bytes(survey, id))).then(|| Stream {
         resource: id,

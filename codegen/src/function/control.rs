@@ -150,7 +150,7 @@ impl<'a> Writer<'_, 'a> {
         self.exits.push(None);
         self.inner(body);
         self.exits.pop();
-}
+    }
 
     fn repeat(&mut self, body: &'a Block, steers_barriers: bool) {
         self.flush(Purity::Constant);
@@ -168,8 +168,8 @@ impl<'a> Writer<'_, 'a> {
             self.code.open("loop");
             line!(self.code, "if {has_faulted} {{ break; }}");
         }
-self.loop_body(body);
-self.code.close();
+        self.loop_body(body);
+        self.code.close();
     }
 
     fn count(&mut self, counter: ValueId, start: ValueId, end: ValueId, body: &'a Block) {
@@ -182,7 +182,7 @@ self.code.close();
         let name = self.fresh(self.function.values[counter].name.as_deref().unwrap_or("k"));
         self.code.open(format_args!("for (var {name} = {start}; {name} < {end}; {name}++)"));
         self.values.set(counter, name, Purity::Pure);
-self.loop_body(body);
-self.code.close();
+        self.loop_body(body);
+        self.code.close();
     }
 }

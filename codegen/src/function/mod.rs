@@ -16,9 +16,9 @@ use weft_graph::limits::GENERIC_INSTANCES;
 
 use self::locals::Locals;
 use self::values::{Purity, Values};
+use crate::entry::Tiling;
 use crate::memory::{Origin, Reached};
 use crate::module::Module;
-use crate::entry::Tiling;
 use crate::steering::{Slice, Steering, Wanted};
 use crate::survey::Survey;
 use crate::wgsl::{Code, Scope};
@@ -30,7 +30,7 @@ struct Instance {
     origins: Vec<Origin>,
     /// Whether it runs only where the [`Assumption`]s hold.
     assuming: bool,
- steers: Wanted,
+    steers: Wanted,
 }
 
 /// What the entry point tests once, so that the checks that it implies can be left out.
@@ -48,9 +48,9 @@ pub(crate) enum Assumption {
 
 pub(crate) struct Functions<'a> {
     survey: &'a Survey<'a>,
-tiling: &'a Tiling,
-steering: Steering<'a>,
- instances: IndexMap<Instance, String>,
+    tiling: &'a Tiling,
+    steering: Steering<'a>,
+    instances: IndexMap<Instance, String>,
     pub texts: Vec<String>,
     /// The private variables that stand for plain resources, and hold a thread's share of a reduction.
     pub accumulators: IndexMap<ResourceId, String>,
@@ -62,7 +62,16 @@ steering: Steering<'a>,
 impl<'a> Functions<'a> {
     pub fn new(program: &'a Program, survey: &'a Survey<'a>, tiling: &'a Tiling) -> Self {
         let (instances, accumulators, streams, assumptions) = Default::default();
-        Self { survey, tiling, steering: Steering::new(program, survey), instances, texts: Vec::new(), accumulators, streams, assumptions }
+        Self {
+            survey,
+            tiling,
+            steering: Steering::new(program, survey),
+            instances,
+            texts: Vec::new(),
+            accumulators,
+            streams,
+            assumptions,
+        }
     }
 
     /// Writes the task's function and all that it calls, and returns its name.
@@ -125,7 +134,11 @@ struct Writer<'w, 'a> {
 impl<'w, 'a> Writer<'w, 'a> {
     fn new(module: &'w mut Module<'a>, functions: &'w mut Functions<'a>, instance: &Instance) -> Self {
         let function = functions.function(module, instance);
-        Self { slice: functions.steering.slice(instance.function, &instance.steers), staged: Vec::new(), module, functions,
+        Self {
+            slice: functions.steering.slice(instance.function, &instance.steers),
+            staged: Vec::new(),
+            module,
+            functions,
             function,
             is_task: instance.function.is_none(),
             assuming: instance.assuming,

@@ -183,7 +183,7 @@ impl<'a> Writer<'_, 'a> {
         }
         let assuming = self.assuming && !origins.is_empty();
         let instance = Instance { function: Some(function), origins, assuming, steers: self.slice.wanted_of(call) };
-let name = self.functions.name(self.module, instance);
+        let name = self.functions.name(self.module, instance);
         self.perform(call.result, format!("{name}({})", texts.join(", ")));
     }
 

@@ -113,7 +113,9 @@ impl<'a> Writer<'_, 'a> {
 
     /// The private variable that is used in an element's place, if there is one.
     fn stand_in(&mut self, resource: ResourceId, index: &[ValueId]) -> Option<String> {
-        if let Some((.., fetched)) = self.staged.iter().find(|(array, counter, _)| *array == resource && index == [*counter]) {
+        if let Some((.., fetched)) =
+            self.staged.iter().find(|(array, counter, _)| *array == resource && index == [*counter])
+        {
             return Some(fetched.clone());
         }
         let origin = Some(self.resource(resource).origin).filter(|origin| !origin.is_item)?;

@@ -65,7 +65,8 @@ impl<'a> Writer<'_, 'a> {
 
     fn rounds(&mut self, counter: ValueId, body: &'a Block, Batch { first, count, slot }: &Batch) {
         let outer = std::mem::take(&mut self.code);
-        let name = self.bind(self.function.values[counter].name.as_deref().unwrap_or("k"), &format!("{first} + {slot}"));
+        let name =
+            self.bind(self.function.values[counter].name.as_deref().unwrap_or("k"), &format!("{first} + {slot}"));
         self.values.set(counter, name, Purity::Pure);
         self.loop_body(body);
         let round: Code = std::mem::replace(&mut self.code, outer);
