@@ -21,7 +21,7 @@ const ONE_INTEGER: &[&str] = &[
 #[rustfmt::skip]
 const FLOAT: &[&str] = &[
     "(-$)", "$.abs()", "$.min($)", "$.max($)", "$.floor()", "$.ceil()", "$.trunc()", "$.round()", "$.round_ties_even()",
-    "$.fract()", "$.saturate()", "$.copysign($ + 0.125)", "($ + 0.125).signum()", "($ % 4.0)", "$.rem_euclid(2.0)",
+    "$.fract()", "$.saturate()", "$.copysign($ + 0.125)", "($ + 0.125).signum()", "($ % 4.0)", "$.rem_euclid(#::splat(2.0))",
 ];
 /// These are exact even in an `f16`.
 const SUMS: &[&str] = &["$ + $", "$ - $", "$ * 0.5", "$ / 4.0", "2.0 * $ - $"];
