@@ -88,6 +88,7 @@ impl Diagnostic {
     /// The message as rustc would lay it out, with terminal colours if `colour`.
     pub fn render(&self, colour: bool) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        let mut snippets = indexmap::IndexMap::<_, Vec<_>>::new();
         for (position, Label { excerpt, text }) in self.labels.iter().enumerate() {
             // An excerpt may have been read from a file.
             if excerpt.text.get(excerpt.marked.clone()).is_none() {
@@ -95,8 +96,10 @@ impl Diagnostic {
             }
             let kind = if position == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let mark = kind.span(excerpt.marked.clone()).label((!text.is_empty()).then_some(text));
-            let lines = Snippet::source(&excerpt.text).line_start(excerpt.line as usize);
-            group = group.element(lines.path(&*excerpt.file).annotation(mark));
+            snippets.entry((&*excerpt.file, excerpt.line, &excerpt.text)).or_default().push(mark);
+        }
+        for ((file, line, text), marks) in snippets {
+            group = group.element(Snippet::source(text).line_start(line as usize).path(file).annotations(marks));
         }
         if self.subject != Subject::default() {
             group = group.element(Level::NOTE.message(format!("in {}", self.subject)));

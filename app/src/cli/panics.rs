@@ -37,7 +37,9 @@ pub fn report_at_once() {
 fn describe(panic: &PanicHookInfo<'_>) -> Diagnostic {
     let error = Diagnostic::new("internal error: this is a bug in weft, not a mistake of yours")
         .note(format!("weft {} {panic}", env!("CARGO_PKG_VERSION")))
-        .help("please report it in weft's issue tracker, with the document, the command and what `weft devices` prints");
+        .help(
+            "please report it in weft's issue tracker, with the document, the command and what `weft devices` prints",
+        );
     let backtrace = Backtrace::capture();
     if backtrace.status() == BacktraceStatus::Captured { error.note(backtrace.to_string()) } else { error }
 }

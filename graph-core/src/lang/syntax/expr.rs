@@ -84,6 +84,7 @@ impl Reader<'_> {
                     start.as_ref().map_or(dots, |start| start.span).to(end.as_ref().map_or(dots, |end| end.span));
                 (span, ExprKind::Range { start, end, inclusive: matches!(range.limits, syn::RangeLimits::Closed(_)) })
             }
+            syn::Expr::Infer(hole) => return Ok(Expr::variable("_", self.span(hole.underscore_token.span))),
             syn::Expr::Macro(call) => return self.macro_call(&call.mac),
             syn::Expr::Closure(_) => {
                 return Err(self.unsupported(expr, "closures", "write a `fn` outside this one, or a loop"));

@@ -77,27 +77,27 @@ fn read<T>(
     (result.map_err(|error| reader.errors.push(error)).ok(), reader.errors)
 }
 
+/// An item ends at a `;`, or at braces that are neither part of a value nor a generic argument.
 fn split_items(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let mut items = vec![Vec::new()];
+    let is_mark = |token: Option<&TokenTree>, marks: &str| matches!(token, Some(TokenTree::Punct(mark)) if marks.contains(mark.as_char()));
+    let (mut items, mut item) = (Vec::new(), Vec::new());
     let (mut has_value, mut is_function) = (false, false);
-    for token in tokens {
-        let ends = match &token {
-            TokenTree::Ident(word) => {
-                is_function |= word == "fn" || word == "struct" || word == "impl";
-                has_value |= word == "const" || word == "static" || word == "use" || word == "type";
-                false
-            }
-            TokenTree::Punct(mark) => mark.as_char() == ';',
-            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace && (is_function || !has_value),
-            TokenTree::Literal(_) => false,
-        };
-        items.last_mut().into_iter().for_each(|item| item.push(token.clone()));
-        if ends {
-            items.push(Vec::new());
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        if let TokenTree::Ident(word) = &token {
+            is_function |= word == "fn" || word == "struct" || word == "impl";
+            has_value |= word == "const" || word == "static" || word == "use" || word == "type";
+        }
+        let is_braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        let is_argument = is_mark(item.last(), "<,") && is_mark(tokens.peek(), ",>");
+        let ends = is_mark(Some(&token), ";") || (is_braces && !is_argument && (is_function || !has_value));
+        item.push(token);
+        if ends || tokens.peek().is_none() {
+            items.push(std::mem::take(&mut item));
             (has_value, is_function) = (false, false);
         }
     }
-    items.retain(|item| !matches!(item.as_slice(), [] | [TokenTree::Punct(_)]));
+    items.retain(|item| !(item.len() == 1 && is_mark(item.first(), ";")));
     items
 }
 
