@@ -59,6 +59,9 @@ pub trait Backend {
     /// A value of any type but a pack. Dropping it frees its memory for later operations.
     type Memory;
 
+    /// Roughly what waiting for a download costs besides the work that it waits for.
+    const ROUND_TRIP: Duration = Duration::ZERO;
+
     /// Plain data, an array or a texture. Unless `zeroed`, a task is about to write all of it.
     fn allocate(&mut self, ty: &WireType, shape: &[u32], zeroed: bool) -> Result<Self::Memory>;
 

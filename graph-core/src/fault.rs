@@ -91,12 +91,9 @@ impl Report {
         let values: Vec<_> = self.values.iter().map(Plain::to_string).collect();
         let value = |position: usize| values.get(position).map_or("?", String::as_str);
         match &self.site.kind {
-            SiteKind::ElementIndex { resource, axes: 1 } => {
-                format!("index {} is outside `{resource}`, whose length is {}", value(0), value(1))
-            }
             SiteKind::ElementIndex { resource, .. } => {
                 let (index, shape) = values.split_at(values.len() / 2);
-                format!("index ({}) is outside `{resource}`, whose shape is [{}]", index.join(", "), shape.join(", "))
+                outside(resource, index, shape)
             }
             SiteKind::PartIndex { ty } => format!("index {} is outside this `{ty}`", value(0)),
             SiteKind::HeapIndex { heap } => {
@@ -141,6 +138,13 @@ impl Report {
             _ => return origin.blame(diagnostic),
         };
         origin.blame(diagnostic.help(help))
+    }
+}
+
+pub(crate) fn outside<S: std::borrow::Borrow<str>>(resource: &str, index: &[S], shape: &[S]) -> String {
+    match (index.len(), index.join(", "), shape.join(", ")) {
+        (1, index, length) => format!("index {index} is outside `{resource}`, whose length is {length}"),
+        (_, index, shape) => format!("index ({index}) is outside `{resource}`, whose shape is [{shape}]"),
     }
 }
 

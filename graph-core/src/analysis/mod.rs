@@ -1,5 +1,6 @@
 //! Questions about a program. Nothing here changes one.
 
+mod cadence;
 mod calls;
 mod effects;
 mod memory;
@@ -9,9 +10,11 @@ mod ranges;
 mod scoped;
 mod sizes;
 mod steps;
+mod touches;
 mod uses;
 
 pub(crate) use calls::callees_first;
+pub(crate) use cadence::{Cadence, cadences};
 pub use calls::{callees, cycles_among, reachable, recursive_cycles};
 pub(crate) use effects::Effects;
 pub(crate) use memory::{Aliases, Cell};
@@ -22,4 +25,5 @@ pub(crate) use scoped::Scoped;
 pub(crate) use sizes::Sizes;
 pub use steps::walk_steps;
 pub(crate) use steps::{Port, ports, walk_regions_mut};
+pub(crate) use touches::{Touch, stores_own_element_first, thread_index, touches};
 pub use uses::{Use, Uses};

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Sizes, ports, walk_steps};
-use crate::ir::{
-    Block, Function, Graph, Op, Parameter, Place, Program, ResourceId, Root, SlotId, StepOp, TaskKind, ValueId,
-};
+use super::{Sizes, ports, stores_own_element_first, walk_steps};
+use crate::ir::{Graph, Program, SlotId, StepOp, TaskKind};
 use crate::plan::symbolic::Summary;
 use crate::types::Type;
 
@@ -31,7 +29,7 @@ pub(crate) fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary
                     None => used.loaded.is_none(),
                     Some(_) => {
                         matches!(task.kind, TaskKind::Parallel(_))
-                            && sizes.spans(&ranges, graph, port.argument)
+                            && sizes.spans(&ranges, &graph.slots[port.argument].ty, port.argument)
                             && stores_own_element_first(&task.function, port.resource)
                     }
                 };
@@ -49,35 +47,4 @@ fn has_padding(ty: &Type) -> bool {
         Type::Array(item, _) => has_padding(item),
         _ => ty.scalars().iter().map(|(_, scalar)| scalar.size()).sum::<u32>() != ty.size(),
     }
-}
-
-/// The values that tell a thread of a task its index.
-pub(crate) fn thread_index(task: &Function) -> Vec<ValueId> {
-    let value = |parameter: &Parameter| if let Parameter::Value(value) = parameter { Some(*value) } else { None };
-    task.parameters.iter().filter_map(value).collect()
-}
-
-/// Whether each thread touches no element but the one at its index, and surely stores all of that
-/// before it does anything else with it.
-pub(crate) fn stores_own_element_first(task: &Function, resource: ResourceId) -> bool {
-    is_stored_after(&task.body, resource, &thread_index(task), false) == Some(true)
-}
-
-/// `None` if the block breaks the rule.
-fn is_stored_after(block: &Block, resource: ResourceId, own: &[ValueId], mut stored: bool) -> Option<bool> {
-    for instruction in block {
-        let inner = |block| is_stored_after(block, resource, own, stored);
-        stored = match &instruction.op {
-            Op::If { then, otherwise, .. } => inner(then)? & inner(otherwise)?,
-            Op::Loop { body } | Op::For { body, .. } => inner(body).map(|_| stored)?,
-            Op::Return { .. } => stored.then_some(true)?,
-            Op::Extent { .. } => stored,
-            op if op.resources().contains(&&resource) => {
-                let Place { root: Root::Element { index, .. }, path } = op.place()? else { return None };
-                (index == own && (stored || path.is_empty() && matches!(op, Op::Store { .. }))).then_some(true)?
-            }
-            _ => stored,
-        };
-    }
-    Some(stored)
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Port, ports, walk_steps};
-use crate::ir::{Bound, Graph, Program, SlotId, Step, StepOp, Task};
+use super::{Port, ports};
+use crate::ir::{Bound, Carried, Graph, Program, Region, SlotId, Step, StepOp, Task};
 use crate::plan::symbolic::{Outcome, Summary, Terms, ZERO};
 use crate::plan::{Term, TermId};
-use crate::types::Scalar;
+use crate::types::{Scalar, WireType};
 
 /// Numbers each scalar and extent with a term over the slots of which nothing more is known.
 #[derive(Default)]
@@ -17,14 +17,57 @@ pub(crate) struct Sizes {
     extents: HashMap<(SlotId, u8), TermId>,
 }
 
+/// Each wrong supposition costs a look at a loop's body, and so at all the loops inside it.
+const SUPPOSITIONS: usize = 2;
+const SUPPOSED_LOOPS: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    program: &'a Program,
+    graph: &'a Graph,
+    summaries: &'a [Summary],
+    /// How many loops are around the step.
+    loops: usize,
+}
+
 impl Sizes {
     pub fn new(program: &Program, graph: &Graph, summaries: &[Summary]) -> Self {
         let mut sizes = Self::default();
-        walk_steps(&graph.body, &mut |step| sizes.learn(program, graph, summaries, step));
+        sizes.learn_region(Context { program, graph, summaries, loops: 0 }, &graph.body);
         sizes
     }
 
-    fn learn(&mut self, program: &Program, graph: &Graph, summaries: &[Summary], step: &Step) {
+    fn learn_region(&mut self, context: Context, region: &Region) {
+        region.steps.iter().for_each(|step| self.learn(context, step));
+    }
+
+    /// Supposes that each carried array keeps its shape, until the body shows that it does not.
+    fn learn_repeat(&mut self, context: Context, carried: &[Carried], body: &Region, results: &[SlotId]) {
+        let axes = |position: usize| (0..context.graph.slots[results[position]].ty.axes()).map(move |axis| (position, axis));
+        let mut kept: Vec<_> = (0..carried.len()).flat_map(axes).filter(|_| context.loops < SUPPOSED_LOOPS).collect();
+        for round in 1.. {
+            for (position, axis) in (0..carried.len()).flat_map(axes) {
+                self.extents.remove(&(carried[position].slot, axis));
+                self.extents.remove(&(results[position], axis));
+            }
+            for &(position, axis) in &kept {
+                let extent = self.extent(carried[position].init, axis);
+                self.extents.extend([carried[position].slot, results[position]].map(|slot| ((slot, axis), extent)));
+            }
+            self.learn_region(Context { loops: context.loops + 1, ..context }, body);
+            let supposed = kept.len();
+            kept.retain(|&(at, axis)| self.extent(body.results[at], axis) == self.extent(carried[at].init, axis));
+            if kept.len() == supposed {
+                break;
+            }
+            if round == SUPPOSITIONS {
+                kept.clear();
+            }
+        }
+    }
+
+    fn learn(&mut self, context: Context, step: &Step) {
+        let Context { program, graph, summaries, .. } = context;
         match &step.op {
             StepOp::Constant(plain) => {
                 if let Some(number) = plain.as_i32() {
@@ -50,7 +93,8 @@ impl Sizes {
                     self.learn_content(summary, outcome, arguments, port.argument, result);
                 }
             }
-            _ => {}
+            StepOp::Repeat { carried, body, .. } => self.learn_repeat(context, carried, body, &step.results),
+            other => other.regions().for_each(|region| self.learn_region(context, region)),
         }
     }
 
@@ -112,8 +156,7 @@ impl Sizes {
     }
 
     /// Whether these ranges are exactly the indices of an array or texture.
-    pub fn spans(&mut self, ranges: &[[TermId; 2]], graph: &Graph, slot: SlotId) -> bool {
-        let ty = &graph.slots[slot].ty;
+    pub fn spans(&mut self, ranges: &[[TermId; 2]], ty: &WireType, slot: SlotId) -> bool {
         let fits = !ty.is_heap() && !ranges.is_empty() && usize::from(ty.axes()) == ranges.len();
         fits && (0..).zip(ranges).all(|(axis, range)| *range == [ZERO, self.extent(slot, axis)])
     }

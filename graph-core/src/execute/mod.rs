@@ -9,6 +9,7 @@ mod dispatch;
 mod failure;
 mod handles;
 mod lifetimes;
+mod repeat;
 mod steps;
 mod store;
 mod timing;
@@ -79,6 +80,8 @@ pub struct Executor<B: Backend> {
     has_outputs: bool,
     store: Store<B::Memory>,
     handles: Handles<B>,
+    /// While a batch of passes runs, what each would have downloaded.
+    unread: Option<Vec<Arc<B::Memory>>>,
     /// Room for the terms of a formula.
     terms: Vec<u64>,
 }
@@ -101,6 +104,7 @@ impl<B: Backend> Executor<B> {
             has_outputs: false,
             store: Store::new(&plan),
             handles: Handles::default(),
+            unread: None,
             terms: Vec::new(),
             plan,
         }

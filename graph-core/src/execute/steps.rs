@@ -10,7 +10,7 @@ use super::{Executor, Failure, Held};
 use crate::backend::{Backend, BackendError};
 use crate::fault::{Report, SiteKind};
 use crate::interpret::scalar;
-use crate::plan::{Check, Contents, Count, Formula, Home, Op, Piece, Plan, Region, Repeat, SlotId, Step, Term};
+use crate::plan::{Check, Contents, Count, Formula, Home, Op, Piece, Plan, Region, SlotId, Step, Term};
 use crate::value::{Plain, Value};
 
 impl<B: Backend> Executor<B> {
@@ -34,6 +34,9 @@ impl<B: Backend> Executor<B> {
                 }
             }
             Op::Compute(formula) => self.compute(formula, step)?,
+            Op::Download(slot) if self.unread.is_some() => {
+                self.unread.get_or_insert_default().push(self.store.memory(*slot).clone());
+            }
             Op::Upload(slot) | Op::Download(slot) => self.put(plan, result, self.get(plan, *slot))?,
             Op::Forward { value, .. } => self.store.hand_on(&[*value], &[], &[result]),
             Op::Allocate { shape, contents } => self.allocate(plan, result, shape, *contents)?,
@@ -47,7 +50,7 @@ impl<B: Backend> Executor<B> {
                 self.store.bytes_mut(result).copy_from_slice(&handle.to_le_bytes());
             }
             Op::Dispatch(dispatch) => self.dispatch(plan, dispatch, step, life)?,
-            Op::Repeat(repeat) => self.repeat(plan, repeat, &step.results, life).map_err(Stop::Failure)?,
+            Op::Repeat(repeat) => self.repeat(plan, repeat, &step.results, life)?,
             Op::Branch { condition, then, otherwise } => {
                 let side = usize::from(self.store.bytes(*condition) == [0]);
                 let (region, life) = ([then, otherwise][side], &life.regions[side]);
@@ -66,25 +69,10 @@ impl<B: Backend> Executor<B> {
         }
     }
 
-    fn region(&mut self, plan: &Plan, region: &Region, life: &RegionLife) -> Result<(), Failure> {
+    pub(super) fn region(&mut self, plan: &Plan, region: &Region, life: &RegionLife) -> Result<(), Failure> {
         self.check_cancelled()?;
         self.store.release(&life.entry);
         region.steps.iter().zip(&life.steps).try_for_each(|(step, life)| self.step(plan, step, life))
-    }
-
-    fn repeat(&mut self, plan: &Plan, repeat: &Repeat, results: &[SlotId], life: &StepLife) -> Result<(), Failure> {
-        self.store.hand_on(&repeat.inits, &life.early, &repeat.carried);
-        for index in 0..self.store.count(repeat.count) {
-            self.store.bytes_mut(repeat.index).copy_from_slice(&index.to_le_bytes());
-            self.region(plan, &repeat.body, &life.regions[0])?;
-            let is_done = repeat.until.is_some_and(|until| self.store.bytes(until) != [0]);
-            self.store.hand_on(&repeat.body.results, &life.regions[0].exit, &repeat.carried);
-            if is_done {
-                break;
-            }
-        }
-        self.store.hand_on(&repeat.carried, &repeat.carried, results);
-        Ok(())
     }
 
     pub(super) fn hold(&mut self, slot: SlotId, memory: Arc<B::Memory>) {
@@ -101,7 +89,7 @@ impl<B: Backend> Executor<B> {
     }
 
     /// Brings a value to the slot's home.
-    fn put(&mut self, plan: &Plan, slot: SlotId, held: Held<B::Memory>) -> Result<(), BackendError> {
+    pub(super) fn put(&mut self, plan: &Plan, slot: SlotId, held: Held<B::Memory>) -> Result<(), BackendError> {
         match (held, plan.slots[slot].home) {
             (Held::Host(plain), Home::Host) => self.store.bytes_mut(slot).copy_from_slice(plain.bytes()),
             (Held::Device(memory), Home::Device) => self.hold(slot, memory),

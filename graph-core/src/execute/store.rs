@@ -54,6 +54,13 @@ impl<M> Store<M> {
         slots.iter().for_each(|slot| self.memory[*slot] = None);
     }
 
+    /// The bytes of an array or texture.
+    pub fn size(&self, plan: &Plan, slot: SlotId) -> u64 {
+        let ty = &plan.slots[slot].ty;
+        let element = ty.element().filter(|_| ty.axes() > 0).map_or(0, |element| element.size());
+        self.shapes[slot][..ty.axes().into()].iter().chain([&element]).map(|factor| u64::from(*factor)).product()
+    }
+
     pub fn count(&self, count: Count) -> i32 {
         match count {
             Count::Constant(number) => number,

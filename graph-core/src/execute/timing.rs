@@ -60,11 +60,7 @@ impl<B: Backend> Executor<B> {
         let Some(Stopwatch { timings, laps }) = &mut self.stopwatch else { return Ok(()) };
         let waited = started.map(|started| self.backend.finish().map(|()| started.elapsed())).transpose()?;
         let bytes = |argument: &Argument| {
-            let ty = &plan.slots[argument.slot].ty;
-            let elements: u64 =
-                self.store.shapes[argument.slot][..ty.axes().into()].iter().map(|extent| u64::from(*extent)).product();
-            let size = ty.element().filter(|_| ty.axes() > 0).map_or(0, |element| element.size());
-            elements * u64::from(size) * if argument.access == Access::ReadWrite { 2 } else { 1 }
+            self.store.size(plan, argument.slot) * if argument.access == Access::ReadWrite { 2 } else { 1 }
         };
         let entry = timings.entry(step.origin..step.origin + dispatch.stages);
         laps.iter_mut().for_each(|laps| laps.push(entry.index()));

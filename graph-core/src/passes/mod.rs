@@ -3,7 +3,13 @@
 mod copy;
 mod dead_functions;
 mod dead_steps;
+mod dead_stores;
+mod elements;
+mod fuse;
 mod hoist;
+mod host;
+mod measure;
+mod twins;
 mod inline_graphs;
 mod parameters;
 mod pass_through;
@@ -26,14 +32,18 @@ macro_rules! passes {
 
 /// Leaves only what the outputs need.
 const TIDY: &[Pass] = passes![dead_steps, dead_functions, parameters, pass_through, dead_steps];
-const OPTIMISE: &[Pass] = passes![simplify, dead_functions, parameters, dead_steps, proofs];
-const FINISH: &[Pass] = passes![hoist, dead_functions];
+const SIMPLIFY: &[Pass] = passes![simplify, dead_functions, parameters, dead_steps];
+const MEASURE: &[Pass] = passes![measure, dead_steps, twins, dead_functions];
+
+const PLAIN: &[&[Pass]] = &[TIDY, passes![hoist, dead_functions]];
+const OPTIMISING: &[&[Pass]] =
+    &[TIDY, passes![dead_stores], SIMPLIFY, passes![proofs, hoist], MEASURE, passes![fuse], MEASURE, SIMPLIFY];
 
 /// Leaves one graph, without calls or steps that no output needs.
 pub(crate) fn run(program: Verified, optimise: bool) -> Result<Verified, Diagnostic> {
     let mut program = program.into_program();
     inline_graphs::run(&mut program)?;
-    for (name, pass) in [TIDY, if optimise { OPTIMISE } else { &[] }, FINISH].concat() {
+    for (name, pass) in if optimise { OPTIMISING } else { PLAIN }.concat() {
         pass(&mut program);
         if cfg!(debug_assertions) {
             program = verify(program).map_err(|flaw| flaw.note(format!("after the pass `{name}`")))?.into_program();

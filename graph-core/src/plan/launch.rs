@@ -1,11 +1,11 @@
 //! Schedules a launch: a formula for what the host can work out, and a dispatch for the rest.
 
+use super::placement::Division;
 use super::schedule::Scheduler;
 use super::symbolic::{Outcome, Summary};
 use super::{Access, Argument, Check, Count, Dispatch, Formula, Home, Op, Piece, Slot, SlotId, Term, TermId};
 use crate::analysis::{Port, ports};
 use crate::backend::{Entry, HOST_BYTES};
-use crate::fault::SiteKind;
 use crate::ir::{self, Bound, TaskId};
 use crate::types::{Type, WireType};
 
@@ -13,23 +13,14 @@ impl Scheduler<'_> {
     pub(super) fn launch(&mut self, task: TaskId, arguments: &[ir::SlotId], step: &ir::Step) {
         let summary = &self.summaries[task.index()];
         let ports = ports(&self.program.tasks[task].function, arguments, &step.results);
-        let on_host =
-            |check: &&Check| summary.reads(check.roots()).iter().all(|at| self.home(arguments[*at]) == Home::Host);
-        let (checks, on_device): (Vec<_>, Vec<_>) = summary.checks.iter().partition(on_host);
-        // Any other fault that the host cannot see belongs to a value that it cannot see either.
-        let must_run =
-            summary.must_run || on_device.iter().any(|check| matches!(check.site.kind, SiteKind::Fail { .. }));
+        let Division { checks, must_run, is_dispatched } = Division::new(summary, &ports, |slot| self.home(slot));
         let results: Vec<_> = (ports.iter().zip(&summary.outcomes))
             .filter_map(|(port, outcome)| Some((port.result?, port.argument, outcome)))
             .collect();
-        let is_written_there = |(result, _, outcome): &(_, _, &Outcome)| {
-            **outcome != Outcome::Unchanged && self.home(*result) == Home::Device
-        };
-        let may_run = must_run || results.iter().any(is_written_there);
 
         let (mut written, mut computed, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
         for (result, argument, outcome) in results {
-            if may_run && self.home(result) == Home::Device {
+            if is_dispatched && self.home(result) == Home::Device {
                 written.push(result.index());
                 continue;
             }

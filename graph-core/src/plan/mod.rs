@@ -5,7 +5,8 @@ mod interface;
 mod launch;
 mod mentions;
 mod model;
-mod placement;
+mod overshoot;
+pub(crate) mod placement;
 mod prune;
 mod schedule;
 pub(crate) mod symbolic;
@@ -39,5 +40,8 @@ pub fn schedule(program: Program, optimise: bool) -> Result<Scheduled, Diagnosti
     let (plan, entries) = schedule::schedule(&program, graph, &summaries, overwritten);
     let mut plan = Plan { readers, item_types: interface::item_types(&program, graph), ..plan };
     let entries = prune::prune(&mut plan, &entries);
+    if optimise {
+        overshoot::allow(&mut plan, &program, &entries);
+    }
     Ok(Scheduled { program, entries, plan })
 }

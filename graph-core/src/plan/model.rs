@@ -165,4 +165,8 @@ pub struct Repeat {
     pub inits: Vec<SlotId>,
     pub body: Region,
     pub until: Option<SlotId>,
+    /// Whether passes after the one that stops the loop may be run and thrown away: they end, print
+    /// nothing, and download nothing but `until`, which no step reads.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_overshoot: bool,
 }

@@ -158,6 +158,7 @@ impl<'a> Scheduler<'a> {
                     inits: carried.iter().map(|one| self.like(one.init, one.slot)).collect(),
                     body,
                     until: until.map(|until| self.at(until, Home::Host)),
+                    can_overshoot: false,
                 })
             }
             StepOp::Branch { condition, then, otherwise } => {

@@ -214,6 +214,7 @@ impl<'a> Verifier<'a> {
             self.readable(until, Role::Borrowed)?;
             self.holds(until, &Type::BOOL)?;
         }
+        require(!repeat.can_overshoot || repeat.downloads_only_until(), "a loop that cannot overshoot says it can")?;
         self.close(&repeat.body);
         given().for_each(|slot| self.status[*slot] = Status::Gone);
         [&repeat.inits[..], &repeat.body.results, results]

@@ -150,6 +150,8 @@ impl Gpu {
 impl Backend for Gpu {
     type Memory = Memory;
 
+    const ROUND_TRIP: Duration = Duration::from_micros(60);
+
     fn allocate(&mut self, ty: &WireType, shape: &[u32], zeroed: bool) -> Result<Memory> {
         let memory = self.make(if ty.is_heap() { Form::heap(ty, Vec::new()) } else { Form::new(ty, shape, false) })?;
         if zeroed {

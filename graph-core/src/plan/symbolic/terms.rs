@@ -48,6 +48,7 @@ impl Terms {
             (Builtin::Select, &[TRUE, chosen, _] | &[ZERO, _, chosen]) => Some(chosen),
             (Builtin::Select, &[_, one, other]) if one == other => Some(one),
             _ if scalar.is_float() => None,
+            (Builtin::Min | Builtin::Max, &[one, other]) if one == other => Some(one),
             (Builtin::And | Builtin::Mul, [ZERO, _] | [_, ZERO]) => Some(ZERO),
             (Builtin::Or | Builtin::Add, &[ZERO, other] | &[other, ZERO]) => Some(other),
             (Builtin::Mul, &[TRUE, other] | &[other, TRUE]) => Some(other),
