@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use weft_codegen::{Shader, Target, emit};
 use weft_graph::backend::Entry;
 use weft_graph::ir::{FrameMember, Input, Origin, Output, Program, Verified};
+use weft_graph::passes::Workgroup;
 use weft_graph::plan::{self, Op, Plan};
 use weft_graph::types::WireType;
 use weft_graph::{Diagnostic, Project, Source};
@@ -25,6 +26,8 @@ pub(crate) struct Compiled {
     pub code: Code,
     pub inputs: Ports,
     pub outputs: Ports,
+    /// Its variants for devices, where they differ from it.
+    tuned: Mutex<HashMap<Workgroup, Option<Module>>>,
 }
 
 pub(crate) enum Code {
@@ -66,14 +69,31 @@ impl Module {
             let group = options.heap_group;
             return Err(Diagnostic::new(format!("the heap's bind group must be from 0 to 3, not {group}")).into());
         }
-        let plan::Scheduled { program, entries, plan } = plan::schedule(program, options.optimise)?;
-        Ok(Self::new(plan, Code::Ir { program, entries, emitted: Mutex::default() }, options.clone()))
+        Ok(Self::scheduled(plan::schedule(program, options.optimise)?, options.clone()))
+    }
+
+    fn scheduled(plan::Scheduled { program, entries, plan }: plan::Scheduled, options: Options) -> Module {
+        Self::new(plan, Code::Ir { program, entries, emitted: Mutex::default() }, options)
+    }
+
+    /// The same graph, after the passes that pay only on some devices.
+    pub(crate) fn tuned(&self, device: Option<&Device>) -> Result<Module> {
+        let (Code::Ir { program, .. }, Some(workgroup)) = (&self.0.code, self.0.options.tiles(device)) else {
+            return Ok(self.clone());
+        };
+        let mut known = self.0.tuned.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(&workgroup) {
+            let options = Options { tile_stencils: Some(false), ..self.0.options.clone() };
+            let tiled = plan::tile_stencils(program, &self.0.plan, workgroup)?;
+            known.insert(workgroup, tiled.map(|tiled| Self::scheduled(tiled, options)));
+        }
+        Ok(known[&workgroup].clone().unwrap_or_else(|| self.clone()))
     }
 
     pub(crate) fn new(plan: Plan, code: Code, options: Options) -> Module {
         let inputs = Ports::new(Side::Input, plan.inputs.iter().map(|input| (&input.name, &input.ty)));
         let outputs = Ports::new(Side::Output, plan.outputs.iter().map(|output| (&output.name, &output.ty)));
-        Module(Arc::new(Compiled { plan: Arc::new(plan), options, code, inputs, outputs }))
+        Module(Arc::new(Compiled { plan: Arc::new(plan), options, code, inputs, outputs, tuned: Mutex::default() }))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -117,14 +137,16 @@ impl Module {
     /// Compiles the pipelines now, on any thread, so that a session need not.
     pub fn prepare(&self, processor: &Processor) -> Result<()> {
         let Some(device) = processor.device() else { return Ok(()) };
-        gpu::prepare(device, &self.shaders_for(Some(device))?, !self.is_export()).map_err(device_error)
+        gpu::prepare(device, &self.tuned(Some(device))?.shaders_for(Some(device))?, !self.is_export())
+            .map_err(device_error)
     }
 
     /// The WGSL for this device, or portable WGSL for the interpreter.
     pub fn shaders(&self, processor: &Processor) -> Result<Vec<NodeShader>> {
         let plain = |one: &Shader| NodeShader { name: one.name.clone(), nodes: Vec::new(), wgsl: one.wgsl.clone() };
-        let mut shaders: Vec<_> = self.shaders_for(processor.device())?.iter().map(plain).collect();
-        let plan = &self.0.plan;
+        let tuned = self.tuned(processor.device())?;
+        let mut shaders: Vec<_> = tuned.shaders_for(processor.device())?.iter().map(plain).collect();
+        let plan = &tuned.0.plan;
         plan.body.walk(&mut |step| {
             if let Op::Dispatch(dispatch) = &step.op {
                 shaders[dispatch.shader].nodes.extend(plan.nodes(step.origin..step.origin + dispatch.stages));

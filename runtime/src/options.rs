@@ -1,5 +1,6 @@
 use weft_codegen::Target;
 use weft_graph::execute::Settings;
+use weft_graph::passes::Workgroup;
 
 /// How a graph is compiled and run. None of these changes a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,17 +18,35 @@ pub struct Options {
     /// Gives every writer a copy, which is what work in place is tested against.
     #[doc(hidden)]
     pub copy_always: bool,
+    /// Whether stencils run several passes a dispatch; by default, where the device is no software.
+    #[doc(hidden)]
+    pub tile_stencils: Option<bool>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { optimise: true, checked: true, portable: false, heap_group: 1, reuse: true, copy_always: false }
+        Self {
+            optimise: true,
+            checked: true,
+            portable: false,
+            heap_group: 1,
+            reuse: true,
+            copy_always: false,
+            tile_stencils: None,
+        }
     }
 }
 
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
         Settings { checked: self.checked, reuse: self.reuse, copy_always: self.copy_always }
+    }
+
+    /// What the tiles of stencils may take on this device, if it is to have any.
+    pub(crate) fn tiles(&self, device: Option<&crate::Device>) -> Option<Workgroup> {
+        let is_wanted = self.tile_stencils.unwrap_or_else(|| device.is_some_and(|device| !device.info().software));
+        let Target { workgroup_lanes: lanes, workgroup_bytes: bytes, .. } = self.target(device);
+        (self.optimise && is_wanted).then_some(Workgroup { lanes, bytes })
     }
 
     /// What to write shaders for, on this device or on any.

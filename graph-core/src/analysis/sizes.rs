@@ -43,7 +43,8 @@ impl Sizes {
 
     /// Supposes that each carried array keeps its shape, until the body shows that it does not.
     fn learn_repeat(&mut self, context: Context, carried: &[Carried], body: &Region, results: &[SlotId]) {
-        let axes = |position: usize| (0..context.graph.slots[results[position]].ty.axes()).map(move |axis| (position, axis));
+        let axes =
+            |position: usize| (0..context.graph.slots[results[position]].ty.axes()).map(move |axis| (position, axis));
         let mut kept: Vec<_> = (0..carried.len()).flat_map(axes).filter(|_| context.loops < SUPPOSED_LOOPS).collect();
         for round in 1.. {
             for (position, axis) in (0..carried.len()).flat_map(axes) {
@@ -74,7 +75,7 @@ impl Sizes {
                     self.scalars.insert((step.results[0], 0), self.terms.i32(number));
                 }
             }
-            StepOp::Allocate { shape } => {
+            StepOp::Allocate { shape, .. } => {
                 for (axis, extent) in (0..).zip(shape) {
                     let extent = self.number(*extent);
                     self.extents.insert((step.results[0], axis), extent);

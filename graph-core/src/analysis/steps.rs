@@ -33,7 +33,7 @@ macro_rules! accessors {
         pub(crate) fn $operands(&$($mut)? self) -> Vec<&$($mut)? SlotId> {
             match self {
                 StepOp::Constant(_) | StepOp::Frame(_) => Vec::new(),
-                StepOp::Allocate { shape: slots }
+                StepOp::Allocate { shape: slots, .. }
                 | StepOp::Gather { items: slots }
                 | StepOp::Launch { arguments: slots, .. }
                 | StepOp::Call { arguments: slots, .. } => IntoIterator::into_iter(slots).collect(),

@@ -24,7 +24,13 @@ enum Batch {
 }
 
 impl<B: Backend> Executor<B> {
-    pub(super) fn repeat(&mut self, plan: &Plan, repeat: &Repeat, results: &[SlotId], life: &StepLife) -> Result<(), Stop> {
+    pub(super) fn repeat(
+        &mut self,
+        plan: &Plan,
+        repeat: &Repeat,
+        results: &[SlotId],
+        life: &StepLife,
+    ) -> Result<(), Stop> {
         self.store.hand_on(&repeat.inits, &life.early, &repeat.carried);
         let count = self.store.count(repeat.count);
         if repeat.can_overshoot && self.stopwatch.is_none() && !B::ROUND_TRIP.is_zero() {
@@ -83,10 +89,12 @@ impl<B: Backend> Executor<B> {
             Ok(Some(pass)) if pass + 1 == length => return Ok(Batch::Stops),
             Ok(Some(pass)) => pass as i32 + 1,
             // The fault may be of a pass that should not have run.
-            Err(Stop::Failure(Failure::Fault(_)) | Stop::Backend(BackendError::Fault(_))) => match self.backend.finish() {
-                Ok(()) | Err(BackendError::Fault(_)) => 1,
-                Err(other) => return Err(other.into()),
-            },
+            Err(Stop::Failure(Failure::Fault(_)) | Stop::Backend(BackendError::Fault(_))) => {
+                match self.backend.finish() {
+                    Ok(()) | Err(BackendError::Fault(_)) => 1,
+                    Err(other) => return Err(other.into()),
+                }
+            }
             Err(other) => return Err(other),
         };
         repeat.carried.iter().zip(before).try_for_each(|(slot, held)| self.put(plan, *slot, held))?;
@@ -94,7 +102,13 @@ impl<B: Backend> Executor<B> {
     }
 
     /// Runs all the passes, and finds the first of them whose `until` is true.
-    fn first_stop(&mut self, plan: &Plan, repeat: &Repeat, indices: Range<i32>, life: &StepLife) -> Result<Option<usize>, Stop> {
+    fn first_stop(
+        &mut self,
+        plan: &Plan,
+        repeat: &Repeat,
+        indices: Range<i32>,
+        life: &StepLife,
+    ) -> Result<Option<usize>, Stop> {
         self.unread = Some(Vec::new());
         let ran = self.passes(plan, repeat, indices, life);
         let unread = self.unread.take().unwrap_or_default();

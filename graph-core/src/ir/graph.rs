@@ -57,9 +57,11 @@ pub struct Origin(pub Vec<Subject>);
 #[derive(Clone, Debug, PartialEq)]
 pub enum StepOp {
     Constant(Plain),
-    /// A zeroed array or texture, from a plain `i32` for each axis. A negative or oversized shape faults.
+    /// A new array or texture, from a plain `i32` for each axis. A negative or oversized shape faults.
     Allocate {
         shape: Vec<SlotId>,
+        /// If not, an element is unspecified until it is stored.
+        zeroed: bool,
     },
     /// A heap of these items. An item that is a heap is spliced in.
     Gather {

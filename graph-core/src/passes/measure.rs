@@ -29,7 +29,9 @@ pub(super) fn run(program: &mut Program) {
             {
                 let ports = ports(&host.tasks[*task].function, arguments, &step.results);
                 let division = Division::new(&summaries[task.index()], &ports, |slot| homes[slot.index()]);
-                positions.iter().for_each(|at| arguments[*at] = *sources.get(&arguments[*at]).unwrap_or(&arguments[*at]));
+                positions
+                    .iter()
+                    .for_each(|at| arguments[*at] = *sources.get(&arguments[*at]).unwrap_or(&arguments[*at]));
                 if division.is_dispatched {
                     let (new, extents) =
                         rewritten.entry(*task).or_insert_with(|| with_extents(host.tasks, *task, positions));

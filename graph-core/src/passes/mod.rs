@@ -8,9 +8,8 @@ mod elements;
 mod fuse;
 mod hoist;
 mod host;
-mod measure;
-mod twins;
 mod inline_graphs;
+mod measure;
 mod parameters;
 mod pass_through;
 mod proofs;
@@ -18,8 +17,12 @@ mod recursion;
 mod returns;
 mod rewrite;
 mod simplify;
+mod stencil;
+mod twins;
+mod zero_fills;
 
 pub use recursion::without_recursion;
+pub use stencil::Workgroup;
 
 use crate::Diagnostic;
 use crate::ir::{Program, Verified, verify};
@@ -36,14 +39,31 @@ const SIMPLIFY: &[Pass] = passes![simplify, dead_functions, parameters, dead_ste
 const MEASURE: &[Pass] = passes![measure, dead_steps, twins, dead_functions];
 
 const PLAIN: &[&[Pass]] = &[TIDY, passes![hoist, dead_functions]];
-const OPTIMISING: &[&[Pass]] =
-    &[TIDY, passes![dead_stores], SIMPLIFY, passes![proofs, hoist], MEASURE, passes![fuse], MEASURE, SIMPLIFY];
+const OPTIMISING: &[&[Pass]] = &[
+    TIDY,
+    passes![dead_stores],
+    SIMPLIFY,
+    passes![proofs, hoist],
+    MEASURE,
+    passes![zero_fills, fuse],
+    MEASURE,
+    SIMPLIFY,
+];
 
 /// Leaves one graph, without calls or steps that no output needs.
 pub(crate) fn run(program: Verified, optimise: bool) -> Result<Verified, Diagnostic> {
     let mut program = program.into_program();
     inline_graphs::run(&mut program)?;
-    for (name, pass) in if optimise { OPTIMISING } else { PLAIN }.concat() {
+    apply(program, if optimise { OPTIMISING } else { PLAIN })
+}
+
+/// `None` if the optimised program has no loop that it suits.
+pub(crate) fn tile_stencils(program: &Verified, workgroup: Workgroup) -> Result<Option<Verified>, Diagnostic> {
+    stencil::run(program, workgroup).map(|tiled| apply(tiled, &[SIMPLIFY])).transpose()
+}
+
+fn apply(mut program: Program, lists: &[&[Pass]]) -> Result<Verified, Diagnostic> {
+    for (name, pass) in lists.concat() {
         pass(&mut program);
         if cfg!(debug_assertions) {
             program = verify(program).map_err(|flaw| flaw.note(format!("after the pass `{name}`")))?.into_program();

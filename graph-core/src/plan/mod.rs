@@ -20,7 +20,8 @@ pub use model::{
 
 use crate::backend::Entry;
 use crate::ir::{Program, Verified, verify};
-use crate::{Diagnostic, analysis, passes};
+use crate::passes::{self, Workgroup};
+use crate::{Diagnostic, Subject};
 
 pub struct Scheduled {
     /// After the passes.
@@ -34,14 +35,23 @@ pub struct Scheduled {
 pub fn schedule(program: Program, optimise: bool) -> Result<Scheduled, Diagnostic> {
     let program = verify(program)?;
     let readers = interface::readers(&program);
-    let program = passes::run(program, optimise)?;
-    let (graph, summaries) = (&program.graphs.items()[0], symbolic::summarise(&program));
-    let overwritten = if optimise { analysis::overwritten(&program, graph, &summaries) } else { Default::default() };
-    let (plan, entries) = schedule::schedule(&program, graph, &summaries, overwritten);
-    let mut plan = Plan { readers, item_types: interface::item_types(&program, graph), ..plan };
-    let entries = prune::prune(&mut plan, &entries);
-    if optimise {
-        overshoot::allow(&mut plan, &program, &entries);
+    Ok(Scheduled::new(passes::run(program, optimise)?, readers, optimise))
+}
+
+/// An optimised program and its plan once more, if it has stencils to run several passes a dispatch.
+pub fn tile_stencils(program: &Verified, plan: &Plan, workgroup: Workgroup) -> Result<Option<Scheduled>, Diagnostic> {
+    Ok(passes::tile_stencils(program, workgroup)?.map(|program| Scheduled::new(program, plan.readers.clone(), true)))
+}
+
+impl Scheduled {
+    fn new(program: Verified, readers: Vec<Vec<Subject>>, optimise: bool) -> Self {
+        let (graph, summaries) = (&program.graphs.items()[0], symbolic::summarise(&program));
+        let (plan, entries) = schedule::schedule(&program, graph, &summaries);
+        let mut plan = Plan { readers, item_types: interface::item_types(&program, graph), ..plan };
+        let entries = prune::prune(&mut plan, &entries);
+        if optimise {
+            overshoot::allow(&mut plan, &program, &entries);
+        }
+        Self { program, entries, plan }
     }
-    Ok(Scheduled { program, entries, plan })
 }

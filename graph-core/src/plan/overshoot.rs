@@ -8,7 +8,8 @@ use crate::ir::{self, Function, Program, walk};
 pub(super) fn allow(plan: &mut Plan, program: &Program, entries: &[Entry]) {
     let is_harmless = |entry: &Entry| {
         let task = &program.tasks[entry.task].function;
-        is_quiet_and_ends(task) && reachable(&program.functions, task).iter().all(|id| is_quiet_and_ends(&program.functions[*id]))
+        is_quiet_and_ends(task)
+            && reachable(&program.functions, task).iter().all(|id| is_quiet_and_ends(&program.functions[*id]))
     };
     plan.body.walk_mut(&mut |step| {
         if let Op::Repeat(repeat) = &mut step.op

@@ -1,7 +1,7 @@
 //! Plain data lives on the host unless it depends on something that only the device knows.
 
-use super::{Check, Home};
 use super::symbolic::{Outcome, Summary};
+use super::{Check, Home};
 use crate::analysis::{Port, ports, walk_steps};
 use crate::fault::SiteKind;
 use crate::ir::{Graph, Program, SlotId, Step, StepOp};

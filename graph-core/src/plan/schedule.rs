@@ -3,7 +3,7 @@
 //! Each plain slot gets a twin in the other home, and each launch both a dispatch and a formula.
 //! Pruning then keeps only what is used.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
@@ -22,19 +22,13 @@ pub(super) struct Scheduler<'a> {
     /// Slots whose value can be had without the step that sets them.
     pub counts: HashMap<SlotId, Count>,
     graph: &'a Graph,
-    overwritten: HashSet<ir::SlotId>,
     twins: HashMap<SlotId, SlotId>,
     origins: HashMap<&'a [Origin], u32>,
     steps: Vec<Step>,
     origin: u32,
 }
 
-pub(super) fn schedule(
-    program: &Program,
-    graph: &Graph,
-    summaries: &[Summary],
-    overwritten: HashSet<ir::SlotId>,
-) -> (Plan, Vec<Entry>) {
+pub(super) fn schedule(program: &Program, graph: &Graph, summaries: &[Summary]) -> (Plan, Vec<Entry>) {
     let homes = placement::place(program, graph, summaries);
     let slot = |(slot, home): (&ir::Slot, Home)| Slot { name: slot.name.clone(), ty: slot.ty.clone(), home };
     let plan = Plan {
@@ -45,7 +39,7 @@ pub(super) fn schedule(
         ..Plan::default()
     };
     let (entries, counts, twins, origins, steps, origin) = Default::default();
-    Scheduler { program, summaries, plan, entries, counts, graph, overwritten, twins, origins, steps, origin }.frame()
+    Scheduler { program, summaries, plan, entries, counts, graph, twins, origins, steps, origin }.frame()
 }
 
 impl<'a> Scheduler<'a> {
@@ -138,13 +132,9 @@ impl<'a> Scheduler<'a> {
             StepOp::Recall { state, init } => {
                 Op::Recall { state: state.index(), init: self.like(*init, step.results[0]) }
             }
-            StepOp::Allocate { shape } => Op::Allocate {
+            StepOp::Allocate { shape, zeroed } => Op::Allocate {
                 shape: shape.iter().map(|extent| self.count(*extent)).collect(),
-                contents: if self.overwritten.contains(&step.results[0]) {
-                    Contents::Overwritten
-                } else {
-                    Contents::Zeroed
-                },
+                contents: if *zeroed { Contents::Zeroed } else { Contents::Overwritten },
             },
             StepOp::Gather { items } => Op::Gather(items.iter().map(|item| self.at(*item, Home::Device)).collect()),
             StepOp::Publish { resource } => Op::Publish(resource.index()),

@@ -53,11 +53,12 @@ impl Module {
 
     /// An export that may use this device's features, or with `None` runs on any WebGPU device.
     pub fn exported(&self, device: Option<&Device>) -> Result<Export> {
-        let Code::Ir { program, entries, .. } = &self.0.code else {
+        let tuned = self.tuned(device.filter(|_| !self.0.options.portable))?;
+        let Code::Ir { program, entries, .. } = &tuned.0.code else {
             return Err(Diagnostic::new("this is an export already").help("export its document instead").into());
         };
         // The folders that lead to a source depend on where weft was run, and an export must not.
-        let (mut program, mut plan) = (program.clone().into_program(), Plan::clone(&self.0.plan));
+        let (mut program, mut plan) = (program.clone().into_program(), Plan::clone(&tuned.0.plan));
         program.sources.items_mut().iter_mut().for_each(|source| strip_folders(&mut source.name));
         plan.body.walk_mut(&mut |step| {
             if let Op::Compute(formula) = &mut step.op {

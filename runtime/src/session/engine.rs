@@ -44,6 +44,10 @@ impl Engine {
         })
     }
 
+    pub fn device(&self) -> Option<&Device> {
+        if let Self::Gpu(_, device) = self { Some(device) } else { None }
+    }
+
     /// `kept` has, for each leaf of the module's inputs, the old leaf whose value it takes.
     pub fn replace(&mut self, module: &Module, kept: &[Option<usize>]) -> Result<()> {
         match self {

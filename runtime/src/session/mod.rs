@@ -60,6 +60,7 @@ pub struct Print {
 
 impl Session {
     pub fn new(processor: &Processor, module: &Module) -> Result<Session> {
+        let module = &module.tuned(processor.device())?;
         let given = vec![Given::Nothing; module.0.inputs.leaves.len()];
         Ok(Session { module: module.clone(), engine: Engine::new(processor, module)?, given, next_index: 0 })
     }
@@ -71,6 +72,7 @@ impl Session {
     /// Goes over to another module, such as a newer version of the same graph. States, and inputs
     /// that were set, keep their values if their names and types are the same.
     pub fn replace(&mut self, module: &Module) -> Result<()> {
+        let module = &module.tuned(self.engine.device())?;
         let kept = self.kept_inputs(module);
         self.engine.replace(module, &kept)?;
         self.given = kept.iter().map(|leaf| leaf.map_or(Given::Nothing, |leaf| self.given[leaf].clone())).collect();

@@ -62,7 +62,7 @@ impl<'p> GraphBuilder<'p> {
     }
 
     pub fn allocate(&mut self, name: &str, ty: WireType, shape: &[SlotId]) -> SlotId {
-        self.single(name, ty, StepOp::Allocate { shape: shape.to_vec() })
+        self.single(name, ty, StepOp::Allocate { shape: shape.to_vec(), zeroed: true })
     }
 
     pub fn gather(&mut self, name: &str, heap: WireType, items: &[SlotId]) -> SlotId {

@@ -177,7 +177,7 @@ impl<'a> Steps<'a> {
                 require!(is_array_or_texture(ty), "`{name}` is a `{ty}`, to which there can be no handle");
                 return Ok(Type::Handle(ty.clone().into()).into());
             }
-            StepOp::Allocate { shape } => {
+            StepOp::Allocate { shape, .. } => {
                 require!(is_array_or_texture(declared), "a `{declared}` cannot be allocated");
                 self.expect_all("axes", shape, &vec![Type::I32.into(); declared.axes().into()])?;
             }

@@ -6,8 +6,8 @@ use super::facts::Facts;
 use super::group::{Group, Member};
 use crate::analysis::thread_index;
 use crate::ir::{
-    Arena, Block, Bound, Bounds, Root, Builtin, FunctionBuilder, Op, Origin, Place, Range, ResourceId, Slot, SlotId, Step, StepOp,
-    Task, TaskKind, ValueId,
+    Arena, Block, Bound, Bounds, Builtin, FunctionBuilder, Op, Origin, Place, Range, ResourceId, Root, Slot, SlotId,
+    Step, StepOp, Task, TaskKind, ValueId,
 };
 use crate::passes::copy::Renaming;
 use crate::passes::elements::{check, relocate};
@@ -87,11 +87,16 @@ impl<'a> Writer<'a> {
         let mut builder = FunctionBuilder::new(&Vec::from_iter(names.into_iter().take(NAMED)).join("_"));
         let last = functions().next_back().expect("a group has a member");
         builder.function.span = last.span;
-        let parameter = |value: ValueId| builder.parameter(last.values[value].name.as_deref().unwrap_or("i"), Type::I32);
+        let parameter =
+            |value: ValueId| builder.parameter(last.values[value].name.as_deref().unwrap_or("i"), Type::I32);
         let index = thread_index(last).into_iter().map(parameter).collect();
         for cell in &group.cells {
             let ty = host.slots[cell.argument].ty.clone();
-            if cell.result.is_some() { builder.writes(&cell.name, ty) } else { builder.reads(&cell.name, ty) };
+            if cell.result.is_some() {
+                builder.writes(&cell.name, ty)
+            } else {
+                builder.reads(&cell.name, ty)
+            };
         }
         Self { group, builder, index, arguments }
     }
@@ -129,7 +134,9 @@ impl<'a> Writer<'a> {
 
     fn member(&mut self, member: &Member, origins: &IndexSet<Origin>, host: &Host) {
         let (task, all) = (&host.tasks[member.task], &self.group.members);
-        if let Some(stage) = member.origin.as_ref().and_then(|own| origins.get_index_of(own)).filter(|_| origins.len() > 1) {
+        if let Some(stage) =
+            member.origin.as_ref().and_then(|own| origins.get_index_of(own)).filter(|_| origins.len() > 1)
+        {
             self.builder.effect(Op::Stage(stage as u32));
         }
         let mut inside = Vec::new();

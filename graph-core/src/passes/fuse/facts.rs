@@ -33,7 +33,11 @@ pub(super) struct Traits {
 
 impl Traits {
     pub fn and(self, other: Traits) -> Traits {
-        Traits { values: self.values + other.values, loops: self.loops || other.loops, fails: self.fails || other.fails }
+        Traits {
+            values: self.values + other.values,
+            loops: self.loops || other.loops,
+            fails: self.fails || other.fails,
+        }
     }
 }
 

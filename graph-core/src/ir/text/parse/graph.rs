@@ -5,7 +5,8 @@ use crate::ir::{Carried, FrameMember, Graph, Origin, Region, SlotId, State, Stat
 use crate::limits::BLOCK_NESTING;
 use crate::types::Type;
 
-const STEPS: &[&str] = &["const", "allocate", "gather", "publish", "launch", "call", "repeat", "if", "recall", "frame"];
+const STEPS: &[&str] =
+    &["const", "allocate", "reserve", "gather", "publish", "launch", "call", "repeat", "if", "recall", "frame"];
 
 /// A graph so far, with its labels.
 struct Steps<'a> {
@@ -94,7 +95,8 @@ impl<'a> Parser<'a> {
                 let ty = ty.ok_or_else(refused)?;
                 StepOp::Constant(self.literal(ty)?)
             }
-            "allocate" => StepOp::Allocate { shape: self.slots(steps)? },
+            "allocate" => StepOp::Allocate { shape: self.slots(steps)?, zeroed: true },
+            "reserve" => StepOp::Allocate { shape: self.slots(steps)?, zeroed: false },
             "gather" => StepOp::Gather { items: self.slots(steps)? },
             "publish" => StepOp::Publish { resource: self.slot(steps)? },
             "launch" => {

@@ -84,7 +84,8 @@ impl Steps<'_, '_> {
     fn op(&mut self, op: &StepOp) -> String {
         match op {
             StepOp::Constant(plain) => format!("const {}", literal(plain)),
-            StepOp::Allocate { shape } => format!("allocate({})", self.slots(shape)),
+            StepOp::Allocate { shape, zeroed: true } => format!("allocate({})", self.slots(shape)),
+            StepOp::Allocate { shape, zeroed: false } => format!("reserve({})", self.slots(shape)),
             StepOp::Gather { items } => format!("gather({})", self.slots(items)),
             StepOp::Publish { resource } => format!("publish {}", self.slot(*resource)),
             StepOp::Launch { task, arguments } => {

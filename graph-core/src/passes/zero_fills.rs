@@ -1,14 +1,26 @@
-//! Finds the new arrays whose zeros nobody sees.
+//! Leaves out the zeros of new arrays where nobody sees them.
 
 use std::collections::HashSet;
 
-use super::{Sizes, ports, stores_own_element_first, walk_steps};
+use super::rewrite::main_graph;
+use crate::analysis::{Sizes, ports, stores_own_element_first, walk_regions_mut, walk_steps};
 use crate::ir::{Graph, Program, SlotId, StepOp, TaskKind};
-use crate::plan::symbolic::Summary;
+use crate::plan::symbolic::{Summary, summarise};
 use crate::types::Type;
 
+pub(super) fn run(program: &mut Program) {
+    let overwritten = overwritten(program, &program.graphs.items()[0], &summarise(program));
+    walk_regions_mut(&mut main_graph(&mut program.graphs).body, &mut |region| {
+        for step in &mut region.steps {
+            if let StepOp::Allocate { zeroed, .. } = &mut step.op {
+                *zeroed &= !overwritten.contains(&step.results[0]);
+            }
+        }
+    });
+}
+
 /// The allocated slots of which every user either writes all or looks only at the shape.
-pub(crate) fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashSet<SlotId> {
+fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashSet<SlotId> {
     let mut sizes = Sizes::new(program, graph, summaries);
     let mut new = HashSet::new();
     let mut seen: HashSet<_> = graph.states.items().iter().map(|state| state.next).collect();
