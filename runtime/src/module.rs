@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use weft_codegen::{Shader, Target, emit};
 use weft_graph::backend::Entry;
+use weft_graph::document::Document;
 use weft_graph::ir::{FrameMember, Input, Origin, Output, Program, Verified};
 use weft_graph::passes::Workgroup;
 use weft_graph::plan::{self, Op, Plan};
@@ -59,11 +60,23 @@ impl Module {
         let program = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ir")) {
             weft_graph::ir::parse(&Source::file(&path.to_string_lossy(), &export::read_text(path)?))?
         } else {
-            Project::load(path, weft_assets::library().map(|file| (file.name, file.text)))?.check().lower(graph)?
+            Project::load(path, library())?.check().lower(graph)?
         };
         Self::from_program(program, options)
     }
 
+    /// Compiles the graph `main` of a document's text. The files that it names are in the working folder.
+    pub fn parse(text: &str) -> Result<Module> {
+        Self::parse_with(text, "main", &Options::default())
+    }
+
+    pub fn parse_with(text: &str, graph: &str, options: &Options) -> Result<Module> {
+        let name = "document.ron";
+        let program = Project::new(Document::parse(text, name)?, Path::new(name), library()).check().lower(graph)?;
+        Self::from_program(program, options)
+    }
+
+    /// Compiles a program that was built or read as IR.
     pub fn from_program(program: Program, options: &Options) -> Result<Module> {
         if options.heap_group > 3 {
             let group = options.heap_group;
@@ -171,6 +184,10 @@ impl Module {
             }
         }
     }
+}
+
+fn library() -> impl Iterator<Item = (&'static str, &'static str)> {
+    weft_assets::library().map(|file| (file.name, file.text))
 }
 
 impl std::fmt::Debug for Module {

@@ -50,7 +50,7 @@ impl Builder {
             let op = match ty {
                 WireType::Plain(ty) => StepOp::Constant(Plain::zero(ty.clone())),
                 _ if ty.is_heap() => StepOp::Gather { items: Vec::new() },
-                _ => StepOp::Allocate { shape: vec![self.constant(0.into()).slot(); ty.axes().into()] },
+                _ => StepOp::Allocate { shape: vec![self.constant(0.into()).slot(); ty.axes().into()], zeroed: true },
             };
             self.step(ty, op).slot()
         })

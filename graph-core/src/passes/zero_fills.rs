@@ -1,6 +1,6 @@
 //! Leaves out the zeros of new arrays where nobody sees them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::rewrite::main_graph;
 use crate::analysis::{Sizes, ports, stores_own_element_first, walk_regions_mut, walk_steps};
@@ -22,35 +22,35 @@ pub(super) fn run(program: &mut Program) {
 /// The allocated slots of which every user either writes all or looks only at the shape.
 fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashSet<SlotId> {
     let mut sizes = Sizes::new(program, graph, summaries);
-    let mut new = HashSet::new();
-    let mut seen: HashSet<_> = graph.states.items().iter().map(|state| state.next).collect();
+    // For each array that nothing has written yet, the slot that it was allocated as.
+    let mut blank = HashMap::new();
+    let mut seen: Vec<_> = graph.states.items().iter().map(|state| state.next).collect();
     seen.extend(&graph.body.results);
     walk_steps(&graph.body, &mut |step| match &step.op {
         StepOp::Allocate { .. } => {
-            let element = graph.slots[step.results[0]].ty.element();
-            new.extend(step.results.iter().copied().filter(|_| !element.as_ref().is_some_and(has_padding)));
+            let (slot, element) = (step.results[0], graph.slots[step.results[0]].ty.element());
+            blank.extend((!element.as_ref().is_some_and(has_padding)).then_some((slot, slot)));
         }
         StepOp::Launch { task: id, arguments } => {
             let task = &program.tasks[*id];
             let ports = ports(&task.function, arguments, &step.results);
             let ranges = sizes.ranges(task, &ports);
-            for (port, used) in
-                ports.iter().zip(&summaries[id.index()].uses).filter(|(port, _)| new.contains(&port.argument))
-            {
-                let is_blind = match port.result {
-                    None => used.loaded.is_none(),
-                    Some(_) => {
-                        matches!(task.kind, TaskKind::Parallel(_))
-                            && sizes.spans(&ranges, &graph.slots[port.argument].ty, port.argument)
-                            && stores_own_element_first(&task.function, port.resource)
-                    }
-                };
-                seen.extend((!is_blind).then_some(port.argument));
+            for (port, used) in ports.iter().zip(&summaries[id.index()].uses) {
+                let Some(&allocated) = blank.get(&port.argument) else { continue };
+                if used.loaded.is_none() && !used.is_written() {
+                    blank.extend(port.result.map(|result| (result, allocated)));
+                } else if !(matches!(task.kind, TaskKind::Parallel(_))
+                    && sizes.spans(&ranges, &graph.slots[allocated].ty, allocated)
+                    && stores_own_element_first(&task.function, port.resource))
+                {
+                    seen.push(allocated);
+                }
             }
         }
         other => seen.extend(other.operands().into_iter().chain(other.regions().flat_map(|region| &region.results))),
     });
-    &new - &seen
+    let seen: HashSet<_> = seen.iter().filter_map(|slot| blank.get(slot)).collect();
+    blank.values().filter(|slot| !seen.contains(slot)).copied().collect()
 }
 
 /// A store need not write the bytes between fields, which end up in files.

@@ -28,7 +28,7 @@ impl<'p> Wiring<'_, 'p> {
             return self.refuse(At::Field("shape"), error);
         }
         let ty = WireType::array(element?, shape.len() as u8);
-        let array = self.builder.step(&ty, StepOp::Allocate { shape: slots_of(&lengths) });
+        let array = self.builder.step(&ty, StepOp::Allocate { shape: slots_of(&lengths), zeroed: true });
         let Some(fill) = fill else { return Some(array) };
         let graph = self.checker.language.fill(&ty);
         let graph = self.accept(At::FieldPort("fill"), graph)?;

@@ -114,7 +114,7 @@ impl Steps<'_> {
             (Some(slot), _) => return *slot,
             (_, WireType::Plain(ty)) => StepOp::Constant(Plain::zero(ty.clone())),
             (_, ty) if ty.is_heap() => StepOp::Gather { items: Vec::new() },
-            (_, ty) => StepOp::Allocate { shape: vec![self.constant(0.into()); ty.axes().into()] },
+            (_, ty) => StepOp::Allocate { shape: vec![self.constant(0.into()); ty.axes().into()], zeroed: true },
         };
         self.set(resource, op, self.kernel.span)
     }
@@ -127,7 +127,7 @@ impl Steps<'_> {
                     Operand::Content(resource) => self.slot(resource),
                 };
                 let shape = shape.into_iter().map(slot).collect();
-                self.set(resource, StepOp::Allocate { shape }, span);
+                self.set(resource, StepOp::Allocate { shape, zeroed: true }, span);
                 Ok(())
             }
             Closed::Task(draft) => self.launch(draft, results),
