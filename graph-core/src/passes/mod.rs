@@ -1,5 +1,6 @@
 //! Rewrites of a program, one to a file. None changes a result.
 
+mod copies;
 mod copy;
 mod dead_functions;
 mod dead_steps;
@@ -41,7 +42,7 @@ const MEASURE: &[Pass] = passes![measure, dead_steps, twins, dead_functions];
 const PLAIN: &[&[Pass]] = &[TIDY, passes![hoist, dead_functions]];
 const OPTIMISING: &[&[Pass]] = &[
     TIDY,
-    passes![dead_stores],
+    passes![copies, dead_steps, dead_stores],
     SIMPLIFY,
     passes![proofs, hoist],
     MEASURE,

@@ -32,7 +32,8 @@ impl Pond {
         let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
         let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
         let (own, queue) = pollster::block_on(adapter.request_device(&Device::descriptor(&adapter, false)))?;
-        let configuration = surface.get_default_config(&adapter, 1, 1).ok_or("the device cannot draw in this window")?;
+        let configuration =
+            surface.get_default_config(&adapter, 1, 1).ok_or("the device cannot draw in this window")?;
         let pipeline = pipeline(&own, configuration.format);
 
         let device = Device::adopt(own, queue);
@@ -69,9 +70,13 @@ impl Pond {
             layout: &self.pipeline.get_bind_group_layout(0),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: colors.as_entire_binding() }],
         });
-        let target = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let target =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
         let mut encoder = self.device.wgpu().create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(target)],
+            ..Default::default()
+        });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
@@ -88,7 +93,12 @@ fn pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderP
         label: None,
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: options(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: options(), targets: &[Some(format.into())] }),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: options(),
+            targets: &[Some(format.into())],
+        }),
         primitive: Default::default(),
         depth_stencil: None,
         multisample: Default::default(),

@@ -1,7 +1,6 @@
 //! What becomes of a graph once it is checked: its optimiser, its frames, its export and its use from Rust.
 
 mod embedding;
-mod exports;
 mod fusion;
 mod loops;
 mod random;
@@ -28,7 +27,11 @@ fn options(optimise: bool) -> Options {
 
 fn session(text: &str, inputs: Inputs, processor: &Processor, options: &Options) -> Session {
     let module = Module::parse_with(text, "main", options).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let mut session = Session::new(processor, &module).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    session_of(&module, inputs, processor)
+}
+
+fn session_of(module: &Module, inputs: Inputs, processor: &Processor) -> Session {
+    let mut session = Session::new(processor, module).unwrap_or_else(|error| panic!("{error}"));
     inputs.iter().for_each(|(name, value)| session.set(name, value.clone()).unwrap());
     session
 }

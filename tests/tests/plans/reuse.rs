@@ -12,7 +12,9 @@ fn dispatches(session: &mut Session) -> u64 {
 }
 
 fn on_both(text: &str, inputs: Inputs, test: impl Fn(&mut Session)) {
-    [&GPU, &Processor::Interpreter].iter().for_each(|processor| test(&mut session(text, inputs, processor, &options(true))));
+    [&GPU, &Processor::Interpreter]
+        .iter()
+        .for_each(|processor| test(&mut session(text, inputs, processor, &options(true))));
 }
 
 #[test]
@@ -45,12 +47,16 @@ fn a_change_reruns_only_what_depends_on_it() {
 #[test]
 fn a_kept_array_is_not_written_in_place() {
     let graph = Graph::new("n: i32").kernel("ramp", "ramp", "n=n").state("seen", "ramp.dst", "blend.dst");
-    on_both(&graph.kernel("blend", "blend", "src=seen dst=ramp.dst").main(KERNELS, "out=blend.dst"), &[("n", 2.into())], |session| {
-        for wanted in [1.5, 2.0, 2.5] {
-            session.run().unwrap();
-            assert_eq!(session.read_vec::<f32>("out").unwrap(), [0.0, wanted]);
-        }
-    });
+    on_both(
+        &graph.kernel("blend", "blend", "src=seen dst=ramp.dst").main(KERNELS, "out=blend.dst"),
+        &[("n", 2.into())],
+        |session| {
+            for wanted in [1.5, 2.0, 2.5] {
+                session.run().unwrap();
+                assert_eq!(session.read_vec::<f32>("out").unwrap(), [0.0, wanted]);
+            }
+        },
+    );
 }
 
 #[test]

@@ -20,7 +20,10 @@ impl Graph {
     /// The inputs are given as `"name: type; other: type"`.
     pub fn new(inputs: &str) -> Self {
         let input = |(name, ty): (&str, &str)| format!("{:?}: Input(type: {:?}), ", name.trim(), ty.trim());
-        Self { inputs: inputs.split(';').filter_map(|one| one.split_once(':')).map(input).collect(), nodes: String::new() }
+        Self {
+            inputs: inputs.split(';').filter_map(|one| one.split_once(':')).map(input).collect(),
+            nodes: String::new(),
+        }
     }
 
     pub fn node(mut self, name: &str, node: &str) -> Self {
@@ -46,7 +49,10 @@ impl Graph {
 
     /// Runs the graph `pass` as often as the input `count` says.
     pub fn repeat(self, name: &str, until: Option<&str>, args: &str) -> Self {
-        self.node(name, &format!("Repeat(graph: \"pass\", count: Wire(\"count\"), until: {until:?}, args: {})", wires(args)))
+        self.node(
+            name,
+            &format!("Repeat(graph: \"pass\", count: Wire(\"count\"), until: {until:?}, args: {})", wires(args)),
+        )
     }
 
     pub fn outputs(self, outputs: &str) -> String {
