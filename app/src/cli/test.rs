@@ -39,19 +39,23 @@ pub fn test(options: &Test, terminal: &Terminal) -> Outcome {
 }
 
 impl Runner<'_> {
-    /// A document that does not load or check counts as one failed test.
+    /// A document that does not load, or has tests and does not check, counts as one failed test.
     fn test_file(&mut self, file: &Path) -> Outcome {
         let project = match documents::load(file) {
             Ok(project) => project,
             Err(errors) => return self.record(file, None, Err(errors.into())),
         };
+        let only = self.options.graph.as_ref();
+        let is_test = |name: &&String| only.map_or(name.starts_with("test_"), |only| only == *name);
+        let tests: Vec<_> = project.document().graphs.keys().filter(is_test).collect();
+        if tests.is_empty() {
+            return Ok(());
+        }
         let mut checked = project.check();
         if let Err(failure) = Failure::unless_empty(checked.diagnostics().to_vec()) {
             return self.record(file, None, Err(failure));
         }
-        let only = self.options.graph.as_ref();
-        let is_test = |name: &&String| only.map_or(name.starts_with("test_"), |only| only == *name);
-        for graph in project.document().graphs.keys().filter(is_test) {
+        for graph in tests {
             let outcome = self.test_graph(&mut checked, graph);
             self.record(file, Some(graph), outcome)?;
         }

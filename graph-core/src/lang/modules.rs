@@ -16,7 +16,7 @@ impl Compiler {
         let module = self.items.modules.push(Module::new(is_built_in));
         for source in sources {
             let text = source.text.clone();
-            let (items, errors) = syntax::items(Some(self.program.sources.push(source)), &text);
+            let (items, errors) = syntax::items(Some(self.program.sources.push(source)), &text, is_built_in);
             errors.into_iter().for_each(|error| _ = self.report(error));
             self.declare_all(module, &items.unwrap_or_default());
         }

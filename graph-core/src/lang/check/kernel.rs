@@ -71,7 +71,7 @@ impl Checker<'_> {
             parameter.default = Some(self.default(default, &ty)?);
         }
         if let Some((extents, span)) = &written.shape {
-            parameter.shape = Some(self.shape(extents, *span, &ty, count)?);
+            parameter.shape = Some(self.shape(extents, *span, &ty, count, !written.overwritten)?);
         }
         Ok(())
     }
@@ -88,7 +88,7 @@ impl Checker<'_> {
         self.unify_at(default.span, ty, &found).map(|()| value)
     }
 
-    fn shape(&mut self, written: &[ast::Expr], span: Span, ty: &Ty, parameters: usize) -> Result<Shape> {
+    fn shape(&mut self, written: &[ast::Expr], span: Span, ty: &Ty, parameters: usize, zeroed: bool) -> Result<Shape> {
         let Some(Ty::Constant(axes)) = axes_of(ty) else {
             return Err(Error::new(
                 span,
@@ -114,6 +114,7 @@ impl Checker<'_> {
             );
             return Err(error.help(format!("give one length for each axis of `{}`", self.show(ty))));
         }
-        Ok(Shape { extents, needs: (0..parameters).filter(|position| self.variables[*position].read).collect(), span })
+        let needs = (0..parameters).filter(|position| self.variables[*position].read).collect();
+        Ok(Shape { extents, needs, zeroed, span })
     }
 }

@@ -46,6 +46,7 @@ pub struct Shape {
     pub extents: Vec<Expr>,
     /// The positions of the parameters that it mentions.
     pub needs: Vec<usize>,
+    pub zeroed: bool,
     pub span: Span,
 }
 

@@ -36,7 +36,7 @@ pub(in crate::lang) fn expression(compiler: &mut Compiler, body: &Arc<Body>) -> 
     };
     if let Some(((_, first), others)) = arrays.split_first() {
         let extents = lowerer.ir.extents(*first);
-        lowerer.allocate(out, extents.clone());
+        lowerer.allocate(out, extents.clone(), true);
         others.iter().try_for_each(|(_, other)| lowerer.require_same_shape(*first, *other))?;
         let axes = extents.into_iter().map(|extent| lowerer.upto(extent)).collect();
         lowerer.parallel(axes, Schedule::Parallel, store)?;

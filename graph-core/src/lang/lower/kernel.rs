@@ -113,14 +113,14 @@ impl Lowerer<'_> {
         let Some(shape) = &body.parameters[position].shape else { return Ok(()) };
         self.at(shape.span, |this| {
             let extents = shape.extents.iter().map(|extent| this.indices(extent)).collect::<Result<Vec<_>>>()?;
-            this.allocate(resource, extents.concat());
+            this.allocate(resource, extents.concat(), shape.zeroed);
             Ok(())
         })
     }
 
-    pub(super) fn allocate(&mut self, resource: ResourceId, shape: Vec<ValueId>) {
+    pub(super) fn allocate(&mut self, resource: ResourceId, shape: Vec<ValueId>, zeroed: bool) {
         self.end_serial();
-        self.tasks.segments.push(Segment::Allocate { resource, shape, span: self.ir.span });
+        self.tasks.segments.push(Segment::Allocate { resource, shape, zeroed, span: self.ir.span });
     }
 
     pub(super) fn end_serial(&mut self) {

@@ -86,6 +86,8 @@ pub struct Parameter {
     pub pattern: Pattern,
     pub ty: Type,
     pub shape: Option<(Vec<Expr>, Span)>,
+    /// The standard library's promise, which nothing checks, that the new array needs no zeros.
+    pub overwritten: bool,
     pub default: Option<Expr>,
     pub range: Option<(Expr, Expr)>,
     /// From `#[ti(ndim = ..)]`.

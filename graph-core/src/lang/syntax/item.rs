@@ -134,8 +134,9 @@ impl Reader<'_> {
                 (&receiver.attrs, pattern, self.ty(&receiver.ty)?)
             }
         };
+        let known = ["overwritten", "shape", "default", "range", "ti"];
         match of_kernel {
-            true => self.allow_only(attributes, &["shape", "default", "range", "ti"], "a kernel's parameter"),
+            true => self.allow_only(attributes, &known[usize::from(!self.is_built_in)..], "a kernel's parameter"),
             false => self.allow_only(attributes, &[], "a parameter of a function that is no `#[kernel]`"),
         }
         let mut value =
@@ -148,7 +149,8 @@ impl Reader<'_> {
             Some(other) => return Err(Error::new(other.span, "expected a range with both ends, like `0.0..=1.0`")),
         };
         let shape = find(attributes, "shape").map(|one| self.attribute_list(one, "#[shape(n, 2 * m)]")).transpose()?;
-        Ok(Parameter { pattern, ty, shape, default, range, axes })
+        let overwritten = find(attributes, "overwritten").is_some();
+        Ok(Parameter { pattern, ty, shape, overwritten, default, range, axes })
     }
 
     fn structure(&mut self, item: &syn::ItemStruct) -> Result<Item> {

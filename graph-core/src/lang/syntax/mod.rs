@@ -24,8 +24,9 @@ use crate::ir::{Id, Span};
 pub(super) type Parsed<T> = (Option<T>, Vec<Error>);
 
 /// Reads a file. Items are parsed one by one, so that an error in one hides none in another.
-pub(super) fn items(source: Option<Id<Source>>, text: &str) -> Parsed<Vec<ast::Item>> {
+pub(super) fn items(source: Option<Id<Source>>, text: &str, is_built_in: bool) -> Parsed<Vec<ast::Item>> {
     read(source, text, |reader, tokens| {
+        reader.is_built_in = is_built_in;
         let mut items = Vec::new();
         for tokens in split_items(tokens) {
             let name = declared_name(&tokens).map(|name| reader.ident(name));
@@ -68,7 +69,7 @@ fn read<T>(
     text: &str,
     parse: impl FnOnce(&mut Reader, TokenStream) -> Result<T>,
 ) -> Parsed<T> {
-    let mut reader = Reader { source, text, errors: Vec::new() };
+    let mut reader = Reader { source, text, is_built_in: false, errors: Vec::new() };
     let result = reader.tokens().and_then(|tokens| {
         let stack = depth::stack_needed(&reader, &tokens)?;
         stacker::maybe_grow(stack, stack, || parse(&mut reader, tokens))
@@ -114,6 +115,7 @@ struct Reader<'a> {
     /// `None` for the prelude, which messages never show.
     source: Option<Id<Source>>,
     text: &'a str,
+    is_built_in: bool,
     errors: Vec<Error>,
 }
 

@@ -103,10 +103,11 @@ impl Crossing<'_, '_> {
 
     fn segment(&mut self, segment: Segment, position: usize) -> Option<Closed> {
         let (kind, counters, mut body, span) = match segment {
-            Segment::Allocate { resource, shape, span } => {
+            Segment::Allocate { resource, shape, zeroed, span } => {
                 return Some(Closed::Allocate {
                     resource,
                     shape: shape.into_iter().map(|extent| self.operand(extent)).collect(),
+                    zeroed,
                     span,
                 });
             }

@@ -18,6 +18,7 @@ pub(super) enum Segment {
     Allocate {
         resource: ResourceId,
         shape: Vec<ValueId>,
+        zeroed: bool,
         span: Span,
     },
     Loop {
@@ -31,7 +32,7 @@ pub(super) enum Segment {
 
 /// A segment that has nothing in common with the others but resources.
 enum Closed {
-    Allocate { resource: ResourceId, shape: Vec<Operand>, span: Span },
+    Allocate { resource: ResourceId, shape: Vec<Operand>, zeroed: bool, span: Span },
     Task(Draft),
 }
 
@@ -121,13 +122,13 @@ impl Steps<'_> {
 
     fn add(&mut self, segment: Closed, results: &[ResourceId]) -> Result<()> {
         match segment {
-            Closed::Allocate { resource, shape, span } => {
+            Closed::Allocate { resource, shape, zeroed, span } => {
                 let slot = |extent| match extent {
                     Operand::Constant(value) => self.constant(value),
                     Operand::Content(resource) => self.slot(resource),
                 };
                 let shape = shape.into_iter().map(slot).collect();
-                self.set(resource, StepOp::Allocate { shape, zeroed: true }, span);
+                self.set(resource, StepOp::Allocate { shape, zeroed }, span);
                 Ok(())
             }
             Closed::Task(draft) => self.launch(draft, results),
