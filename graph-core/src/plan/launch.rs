@@ -6,6 +6,7 @@ use super::symbolic::{Outcome, Summary};
 use super::{Access, Argument, Check, Count, Dispatch, Formula, Home, Op, Piece, Slot, SlotId, Term, TermId};
 use crate::analysis::{Port, ports};
 use crate::backend::{Entry, HOST_BYTES};
+use crate::fault::SiteKind;
 use crate::ir::{self, Bound, TaskId};
 use crate::types::{Type, WireType};
 
@@ -14,33 +15,39 @@ impl Scheduler<'_> {
         let summary = &self.summaries[task.index()];
         let ports = ports(&self.program.tasks[task].function, arguments, &step.results);
         let Division { checks, must_run, is_dispatched } = Division::new(summary, &ports, |slot| self.home(slot));
+                let has_effect = must_run || summary.checks.iter().any(|check| matches!(check.site.kind, SiteKind::Fail { .. }));
         let results: Vec<_> = (ports.iter().zip(&summary.outcomes))
             .filter_map(|(port, outcome)| Some((port.result?, port.argument, outcome)))
             .collect();
 
         let (mut written, mut computed, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
         for (result, argument, outcome) in results {
+                        let follows_effect = self.after_effects.contains(&argument);
+            if has_effect || follows_effect {
+                self.after_effects.insert(result);
+            }
             if is_dispatched && self.home(result) == Home::Device {
                 written.push(result.index());
                 continue;
             }
             written.push(self.sibling(result, Home::Device));
             match outcome {
-                Outcome::Formula(pieces) if must_run => {
+                Outcome::Formula(pieces) if must_run || follows_effect => {
                     let early = self.sibling(result, Home::Host);
                     computed.push((early, pieces.as_slice()));
-                    forwarded.push((result.index(), early));
+                    forwarded.push((result.index(), early, Some(argument.index())));
                 }
                 Outcome::Formula(pieces) => computed.push((result.index(), pieces.as_slice())),
-                _ => forwarded.push((result.index(), argument.index())),
+                _ => forwarded.push((result.index(), argument.index(), None)),
             }
         }
         let ran = written[0];
         let dispatch = self.dispatch(task, &ports, step.origins.len().max(1) as u32);
         self.emit(written, Op::Dispatch(dispatch));
         let checked = self.compute(summary, arguments, computed, &checks);
-        for (result, value) in forwarded {
-            self.emit(vec![result], Op::Forward { value, after: if must_run { ran } else { checked } });
+        for (result, value, replaced) in forwarded {
+            let after = if must_run { ran } else { replaced.unwrap_or(checked) };
+            self.emit(vec![result], Op::Forward { value, after });
         }
     }
 

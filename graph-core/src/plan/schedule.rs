@@ -3,7 +3,7 @@
 //! Each plain slot gets a twin in the other home, and each launch both a dispatch and a formula.
 //! Pruning then keeps only what is used.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
@@ -21,6 +21,8 @@ pub(super) struct Scheduler<'a> {
     pub entries: IndexSet<Entry>,
     /// Slots whose value can be had without the step that sets them.
     pub counts: HashMap<SlotId, Count>,
+    /// Slots that come from a launch which prints or asserts. What replaces one must still wait for it.
+    pub after_effects: HashSet<ir::SlotId>,
     graph: &'a Graph,
     twins: HashMap<SlotId, SlotId>,
     origins: HashMap<&'a [Origin], u32>,
@@ -38,8 +40,8 @@ pub(super) fn schedule(program: &Program, graph: &Graph, summaries: &[Summary]) 
         origins: vec![Origin::default()],
         ..Plan::default()
     };
-    let (entries, counts, twins, origins, steps, origin) = Default::default();
-    Scheduler { program, summaries, plan, entries, counts, graph, twins, origins, steps, origin }.frame()
+    let (entries, counts, after_effects, twins, origins, steps, origin) = Default::default();
+    Scheduler { program, summaries, plan, entries, counts, after_effects, graph, twins, origins, steps, origin }.frame()
 }
 
 impl<'a> Scheduler<'a> {
