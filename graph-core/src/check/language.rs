@@ -7,7 +7,7 @@ use super::wired::pack_size;
 use crate::ir::GraphId;
 use crate::lang::{Callable, Compiler, KernelId, ModuleId, Reported, Signature};
 use crate::project::{Project, STD, UnitId};
-use crate::types::{Member, Type, WireType};
+use crate::types::{Member, WireType};
 use crate::value::Plain;
 use crate::{Diagnostic, Source, SourceKind};
 
@@ -23,7 +23,7 @@ pub(super) struct Language {
     pub met: Vec<Diagnostic>,
     kernels: HashMap<(UnitId, String), Outcome<Rc<Kernel>>>,
     expressions: HashMap<(UnitId, String, Vec<Member>), Outcome<Rc<Callable>>>,
-    constants: HashMap<(UnitId, Rc<str>, Option<Type>), Outcome<Plain>>,
+    constants: HashMap<(UnitId, Rc<str>, Option<WireType>), Outcome<Plain>>,
 }
 
 pub(super) struct Kernel {
@@ -78,22 +78,11 @@ impl Language {
 
     /// A constant expression, whose literals take their types from the port. It may still not fit.
     pub fn constant(&mut self, unit: UnitId, source: &Source, port: Option<&WireType>) -> Outcome<Plain> {
-        let Some(WireType::Array { element, axes }) = port else {
-            return self.typed_constant(unit, source, port.and_then(WireType::as_plain));
-        };
-        // The port does not say how many items there are, so it takes two readings.
-        let natural = self.typed_constant(unit, source, None)?;
-        let Some((_, shape)) = natural.ty().as_grid(*axes) else { return Ok(natural) };
-        let items = shape.iter().rev().fold(element.clone(), |item, &count| Type::Array(item.into(), count));
-        self.typed_constant(unit, source, Some(&items))
-    }
-
-    fn typed_constant(&mut self, unit: UnitId, source: &Source, expected: Option<&Type>) -> Outcome<Plain> {
-        let key = (unit, Rc::from(&*source.text), expected.cloned());
+        let key = (unit, Rc::from(&*source.text), port.cloned());
         if let Some(known) = self.constants.get(&key) {
             return known.clone();
         }
-        let result = self.compiler.constant(self.modules[unit.index()], source.clone(), expected);
+        let result = self.compiler.constant(self.modules[unit.index()], source.clone(), port);
         let outcome = self.outcome(result);
         self.constants.entry(key).or_insert(outcome).clone()
     }

@@ -39,7 +39,7 @@ use self::syntax::Parsed;
 use self::ty::Ty;
 use crate::analysis::Uses;
 use crate::ir::{GraphId, Id, Program, Span};
-use crate::types::{Member, Type, WireType};
+use crate::types::{Member, WireType};
 use crate::value::Plain;
 use crate::{Diagnostic, Source};
 
@@ -106,8 +106,8 @@ impl Compiler {
     }
 
     /// Literals take their types from `port`, but the value may still be of another type.
-    pub fn constant(&mut self, module: ModuleId, source: Source, port: Option<&Type>) -> Answer<Plain> {
-        let port = port.map(|port| self.import_type(&port.clone().into()));
+    pub fn constant(&mut self, module: ModuleId, source: Source, port: Option<&WireType>) -> Answer<Plain> {
+        let port = port.map(|port| self.import_type(port));
         let value = self
             .fragment(source, syntax::expression)
             .and_then(|expr| self.port_value(&Scope::new(module), &expr, port.as_ref()));

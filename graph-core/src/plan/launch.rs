@@ -15,14 +15,15 @@ impl Scheduler<'_> {
         let summary = &self.summaries[task.index()];
         let ports = ports(&self.program.tasks[task].function, arguments, &step.results);
         let Division { checks, must_run, is_dispatched } = Division::new(summary, &ports, |slot| self.home(slot));
-                let has_effect = must_run || summary.checks.iter().any(|check| matches!(check.site.kind, SiteKind::Fail { .. }));
+        let has_effect =
+            must_run || summary.checks.iter().any(|check| matches!(check.site.kind, SiteKind::Fail { .. }));
         let results: Vec<_> = (ports.iter().zip(&summary.outcomes))
             .filter_map(|(port, outcome)| Some((port.result?, port.argument, outcome)))
             .collect();
 
         let (mut written, mut computed, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
         for (result, argument, outcome) in results {
-                        let follows_effect = self.after_effects.contains(&argument);
+            let follows_effect = self.after_effects.contains(&argument);
             if has_effect || follows_effect {
                 self.after_effects.insert(result);
             }

@@ -163,7 +163,7 @@ impl Checker<'_> {
                 }
                 "pow" => return error.help("write `.powf(..)` or `.powi(..)`"),
                 "mix" => return error.help("write `.lerp(..)`"),
-                "into" => return error.help("convert with `as`"),
+
                 _ => {}
             }
         }

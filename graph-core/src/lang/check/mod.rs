@@ -15,9 +15,12 @@ mod names;
 mod operators;
 mod patterns;
 mod places;
+mod port_value;
 pub mod tree;
 
 use std::collections::HashMap;
+
+pub(super) use self::port_value::port_value;
 
 use self::blocks::Position;
 use self::finish::Obligation;
@@ -64,24 +67,6 @@ pub(super) fn constant(
         Some(expected) => checker.expect(expr, expected),
         None => checker.operand(expr),
     };
-    let result = value.ty.clone();
-    checker.finish(Vec::new(), value, &result)
-}
-
-/// A constant for a port. Its literals take their types from the port if they can, and whoever asked says if it fits.
-pub(super) fn port_value(compiler: &mut Compiler, scope: &Scope, expr: &ast::Expr, port: Option<&Ty>) -> Result<Body> {
-    let mut checker = Checker::new(compiler, scope.clone(), None);
-    checker.is_constant = true;
-    let value = match (&expr.kind, port) {
-        // People type `2` where they mean `2.0`.
-        (ast::ExprKind::Integer(whole, None), Some(ty @ Ty::Scalar(scalar))) if scalar.is_float() => {
-            checker.float(whole.to_string().into(), ty.clone(), expr.span)
-        }
-        _ => checker.operand(expr),
-    };
-    if let Some(port) = port {
-        checker.unknowns.unify(&value.ty, port);
-    }
     let result = value.ty.clone();
     checker.finish(Vec::new(), value, &result)
 }

@@ -75,10 +75,8 @@ impl Lowerer<'_> {
                 let parts = self.ir.parts(first);
                 self.fold(builtin, &parts)
             }
-            Intrinsic::Recompose => {
-                let parts = self.ir.parts(first);
-                self.ir.compose(ty, parts)
-            }
+            Intrinsic::Recompose => self.recompose(first, ty)?,
+
             Intrinsic::Splat => self.ir.splat(ty, first),
             Intrinsic::Bitcast
                 if self.ir.scalar(first).is_float() || ty.components().is_some_and(|(to, _)| to.is_float()) =>
@@ -88,6 +86,20 @@ impl Lowerer<'_> {
             Intrinsic::Bitcast => self.ir.convert(first, ty),
             _ => self.ir.compose(ty, operands),
         })
+    }
+
+    fn recompose(&mut self, value: ValueId, ty: Type) -> Result<ValueId> {
+        let mut parts = Vec::new();
+        for part in self.ir.parts(value) {
+            parts.extend(if matches!(self.ir.ty(part), Type::Vector(..)) { self.ir.parts(part) } else { vec![part] });
+        }
+        if !parts.iter().map(|part| self.ir.ty(*part).clone()).eq(ty.parts()) {
+            return Err(Error::new(
+                self.ir.span,
+                format!("a `{ty}` cannot be made from the parts of `{}`", self.ir.ty(value)),
+            ));
+        }
+        Ok(self.ir.compose(ty, parts))
     }
 
     fn atomic(&mut self, intrinsic: Intrinsic, arguments: &[Expr]) -> Result<Op> {

@@ -15,7 +15,9 @@ pub(super) use class::Class;
 pub(super) use constants::{MATHEMATICAL, associated_constant};
 pub(super) use intrinsic::Intrinsic;
 
-use super::syntax::{self, ast::Item};
+use super::syntax;
+use super::syntax::ast::{Item, Name};
+use crate::ir::Span;
 
 const FILES: [&str; 4] = [
     include_str!("numbers.weft"),
@@ -33,30 +35,44 @@ pub(super) static ITEMS: LazyLock<[Vec<Item>; 4]> = LazyLock::new(|| {
     })
 });
 
-/// The name, signature and description of everything built in.
-pub fn vocabulary() -> Vec<(String, String, String)> {
+/// A function or a constant that users can name.
+struct Entry {
+    /// The type of its `impl` block as written, or nothing.
+    owner: &'static str,
+    name: Name,
+    signature: String,
+    doc: String,
+}
+
+fn entries() -> Vec<Entry> {
     let mut found = Vec::new();
-    for (text, items) in FILES.iter().zip(&*ITEMS) {
-        let written = |span: crate::ir::Span| &text[span.start as usize..span.end as usize];
-        let members = |item: &Item| match item {
-            Item::Impl(block) => block.items.clone(),
-            other => vec![other.clone()],
-        };
-        for item in items.iter().flat_map(members) {
-            match item {
-                Item::Function(one) if !one.doc.is_empty() => {
-                    found.push((one.ident.name.to_string(), written(one.signature).to_owned(), one.doc.clone()))
-                }
-                Item::Constant(one) => {
-                    let signature = format!("const {}", written(one.ident.span.to(one.ty.span)));
-                    found.push((one.ident.name.to_string(), signature, one.doc.clone()));
-                }
-                _ => {}
-            }
+    for (text, items) in FILES.into_iter().zip(&*ITEMS) {
+        let written = |span: Span| &text[span.start as usize..span.end as usize];
+        for item in items {
+            let (owner, members) = match item {
+                Item::Impl(block) => (written(block.target.span), block.items.as_slice()),
+                other => ("", std::slice::from_ref(other)),
+            };
+            found.extend(members.iter().filter_map(|member| {
+                let (ident, signature, doc) = match member {
+                    Item::Function(one) if !one.doc.is_empty() => {
+                        (&one.ident, written(one.signature).to_owned(), &one.doc)
+                    }
+                    Item::Constant(one) => {
+                        (&one.ident, format!("const {}", written(one.ident.span.to(one.ty.span))), &one.doc)
+                    }
+                    _ => return None,
+                };
+                Some(Entry { owner, name: ident.name.clone(), signature, doc: doc.clone() })
+            }));
         }
     }
-    found.extend(
-        MATHEMATICAL.iter().map(|(name, value)| (name.to_string(), format!("const {name}: f32"), value.to_string())),
-    );
     found
+}
+
+/// The name, signature and description of everything built in.
+pub fn vocabulary() -> Vec<(String, String, String)> {
+    let numbers =
+        MATHEMATICAL.iter().map(|(name, value)| (name.to_string(), format!("const {name}: f32"), value.to_string()));
+    entries().into_iter().map(|entry| (entry.name.to_string(), entry.signature, entry.doc)).chain(numbers).collect()
 }

@@ -43,3 +43,63 @@ fn every_built_in_compiles_for_every_type_that_has_it() {
     assert!(errors.0.is_empty(), "{errors}");
     crate::ir::verify(compiler.program).unwrap_or_else(|flaw| panic!("{flaw}"));
 }
+
+const PAGE_START: &str = "# Built-ins
+
+Every function, method and constant of the [kernel language](language.md). This page is generated from
+`graph-core/src/lang/prelude/`: run the tests with `WEFT_BLESS=1` to write it again.
+
+In a signature, `Component` is the scalar of `Self` and `N` their number. `Mask`, `Bits` and `Counts`
+have a `bool`, an unsigned integer of the same width and a `u32` for each component. `Two`, `Three` and
+`Four` are the vectors of `Component`, `Column` is a matrix's, and `Index<N>` is any index with `N` axes.
+
+Not listed one by one:
+
+- `vec2(x, y)`, `ivec3(..)` and their like for every vector type, and `.as_vec2()`, `.as_ivec3()` and so on between them;
+- every swizzle, such as `.xy()` and `.zyxx()`;
+- `MIN` and `MAX` of every number type, `BITS` of integers, and `EPSILON`, `MIN_POSITIVE`, `INFINITY`, `NEG_INFINITY` and `NAN` of floats;
+- `(a..b).contains(&x)`;
+";
+
+/// `Vectors<Float, 3>` is "Float vectors of 3".
+fn heading(owner: &str) -> String {
+    let words: Vec<_> = owner.split(['<', '>', ',', ' ']).filter(|word| !word.is_empty()).collect();
+    let shapes = match words.first().copied() {
+        None => return "Functions".to_owned(),
+        Some("Values") => return "All plain data".to_owned(),
+        Some("Matrices") => return "All matrices".to_owned(),
+        Some("Each") => "scalars and vectors",
+        Some("Scalars") => "scalars",
+        Some("Vectors") => "vectors",
+        Some(_) => return format!("`{owner}`"),
+    };
+    let scalars = match words[1] {
+        "Any" => "All",
+        "Bool" => "`bool`",
+        "Number" => "Numeric",
+        "SignedInteger" => "Signed integer",
+        "ShortFloat" => "`f32` and `f16`",
+        other => other,
+    };
+    format!("{scalars} {shapes}{}", words.get(2).map(|count| format!(" of {count}")).unwrap_or_default())
+}
+
+#[test]
+fn the_page_of_built_ins_is_current() {
+    let mut sections = indexmap::IndexMap::<_, String>::new();
+    for entry in super::entries() {
+        let doc = if entry.doc.is_empty() { String::new() } else { format!(": {}", entry.doc.replace('\n', " ")) };
+        *sections.entry(entry.owner).or_default() +=
+            &format!("- `{}`{doc}\n", entry.signature.trim_start_matches("fn "));
+    }
+    let mut page = format!("{PAGE_START}- `{}`.\n", super::MATHEMATICAL.map(|(name, _)| name).join("`, `"));
+    page.extend(sections.iter().map(|(owner, items)| format!("\n## {}\n\n{items}", heading(owner))));
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/built-ins.md");
+    if std::env::var_os("WEFT_BLESS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "docs/built-ins.md is out of date: run this test with WEFT_BLESS=1"
+    );
+}
