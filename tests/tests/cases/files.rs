@@ -39,7 +39,7 @@ fn collect(folder: &Path, found: &mut Vec<File>) {
 
 /// Each block of code, with the comment that follows it, at the lines that it has in the page.
 fn examples((name, fence, extension): (&str, &str, &str)) -> Vec<File> {
-    let page = fs::read_to_string(name).unwrap_or_default();
+    let page = fs::read_to_string(name).expect(name);
     let example = |(at, _): (usize, &str)| {
         let (code, rest) = page[at + fence.len()..].split_once("```").expect("a block ends");
         let comment = rest.trim_start().strip_prefix("<!--").and_then(|comment| comment.split_once("-->"));

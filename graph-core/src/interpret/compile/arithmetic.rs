@@ -14,8 +14,8 @@ impl Compiler<'_> {
         let (ty, span) = (result.map_or(&Type::BOOL, |result| self.ty(result)), *span);
         match op {
             Op::Constant(plain) => self.literal(plain),
-            Op::Compose(parts) => self.compose(parts.iter().copied()),
-            Op::Splat { value } => self.compose(std::iter::repeat_n(*value, ty.part_count() as usize)),
+            Op::Compose(parts) => self.compose(ty, parts.iter().copied()),
+            Op::Splat { value } => self.compose(ty, std::iter::repeat_n(*value, ty.part_count() as usize)),
             Op::Extract { value, part } => self.extract(*value, *part, span),
             Op::Builtin { builtin, operands } => self.builtin(*builtin, operands, span),
             Op::Convert { value } => self.convert(*value, ty),
@@ -39,14 +39,19 @@ impl Compiler<'_> {
         if let [bits] = all[..] {
             return self.constant(bits);
         }
-        let first = self.allocate(all.len());
+        let first = self.reserve(all.len());
         self.code.constants.extend((first..).zip(all).filter(|(_, bits)| *bits != 0));
         first
     }
 
-    fn compose(&mut self, parts: impl Iterator<Item = ValueId>) -> Register {
-        let first = self.code.registers;
-        parts.for_each(|part| _ = self.copy(self.value(part), width(self.ty(part))));
+    fn compose(&mut self, ty: &Type, parts: impl Iterator<Item = ValueId>) -> Register {
+        let first = self.allocate(width(ty));
+        let mut to = first;
+        for part in parts {
+            let count = width(self.ty(part));
+            self.emit(Order::Copy { to, from: self.value(part), count });
+            to += count;
+        }
         first
     }
 
@@ -109,7 +114,7 @@ impl Compiler<'_> {
     }
 
     fn subgroup(&mut self, operation: Subgroup, operands: &[ValueId], ty: &Type) -> Register {
-        let first = self.allocate(width(ty));
+        let first = self.reserve(width(ty));
         let [value, source] = [0, 1].map(|position| operands.get(position).map_or(LANE, |one| self.value(*one)));
         let (scalar, count) = ty.components().unwrap_or((Scalar::Bool, 1));
         // A subgroup here has at most 32 lanes, so the rest of a ballot stays zero.

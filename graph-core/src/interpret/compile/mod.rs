@@ -1,6 +1,7 @@
 //! Functions to [`Code`]: registers, calls and control flow.
 
 mod arithmetic;
+mod lifetimes;
 mod places;
 
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ use crate::ir::{
     ValueId,
 };
 use crate::types::{Scalar, Type};
+use lifetimes::Lifetimes;
 
 /// The resources of `main` are numbered in the order of its parameters and then of `shared`.
 pub(super) fn compile(functions: &Arena<Function>, main: &Function, shared: &[ResourceId]) -> Code {
@@ -68,6 +70,7 @@ struct Compiler<'a> {
     function: &'a Function,
     /// Its position in `reached`, unless it is the task.
     position: Option<usize>,
+    lifetimes: Lifetimes,
     values: Vec<Register>,
     locals: Vec<Option<Home>>,
     resources: Vec<Register>,
@@ -92,6 +95,7 @@ impl<'a> Compiler<'a> {
             code: Code { registers: LANE + 1, ..Code::default() },
             function: main,
             position: None,
+            lifetimes: Lifetimes::default(),
             values: Vec::new(),
             locals: Vec::new(),
             resources: Vec::new(),
@@ -104,11 +108,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn signature(&mut self, function: &Function) -> Signature {
-        let parameters = function.parameters.iter().map(|one| self.allocate(parameter_width(function, one))).collect();
-        Signature { parameters, result: self.allocate(function.result.as_ref().map_or(0, width)) }
+        let parameters = function.parameters.iter().map(|one| self.reserve(parameter_width(function, one))).collect();
+        Signature { parameters, result: self.reserve(function.result.as_ref().map_or(0, width)) }
     }
 
-    fn allocate(&mut self, count: usize) -> Register {
+    /// Registers that are zero at first, and serve nothing else.
+    fn reserve(&mut self, count: usize) -> Register {
         self.code.registers += count;
         self.code.registers - count
     }
@@ -159,7 +164,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn enter(&mut self, function: &'a Function) {
-        self.function = function;
+        (self.function, self.lifetimes) = (function, Lifetimes::default());
         self.values = vec![0; function.values.len()];
         self.locals = vec![None; function.locals.len()];
         self.resources = vec![0; function.resources.len()];
@@ -191,7 +196,7 @@ impl<'a> Compiler<'a> {
         let first = self.code.registers;
         for (id, local) in self.function.locals.iter() {
             if self.locals[id.index()].is_none() {
-                self.locals[id.index()] = Some(Home::Own(self.allocate(width(&local.ty))));
+                self.locals[id.index()] = Some(Home::Own(self.reserve(width(&local.ty))));
             }
         }
         self.emit(Order::Fill { to: first, count: self.code.registers - first, bits: 0 });
@@ -204,8 +209,8 @@ impl<'a> Compiler<'a> {
 
     fn block(&mut self, block: &'a Block) {
         let mut skips = Vec::new();
-        for (position, instruction) in block.iter().enumerate() {
-            self.instruction(instruction);
+        for (position, (instruction, dying)) in block.iter().zip(lifetimes::deaths(block)).enumerate() {
+            self.living(instruction, &dying, |this| this.instruction(instruction));
             if instruction.op.blocks().next().is_some() && position + 1 < block.len() {
                 skips.push(self.emit(Order::SkipIfIdle { idle: 0 }));
             }

@@ -142,7 +142,7 @@ impl Compiler<'_> {
     }
 
     fn look_up(&mut self, id: ResourceId, index: ValueId, wanted: &WireType, yields: Yield, span: Span) -> Register {
-        let (to, Resource { name, ty, .. }) = (self.allocate(1), &self.function.resources[id]);
+        let (to, Resource { name, ty, .. }) = (self.reserve(1), &self.function.resources[id]);
         self.emit(Order::Lookup(Box::new(Lookup {
             to,
             yields,
@@ -170,7 +170,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn resolve(&mut self, item: ResourceId, handle: ValueId, span: Span) {
-        let (to, wanted) = (self.allocate(1), &self.function.resources[item].ty);
+        let (to, wanted) = (self.reserve(1), &self.function.resources[item].ty);
         self.resources[item.index()] = to;
         self.emit(Order::Lookup(Box::new(Lookup {
             to,

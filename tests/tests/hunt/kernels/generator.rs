@@ -105,7 +105,13 @@ impl Generator {
         self.pick(&fitting)
     }
 
+    /// Software drivers take seconds to compile code that moves large values about.
     pub fn ty(&mut self, depth: u32) -> Type {
+        let most = if self.one_in(8) { 16 } else { 6 };
+        std::iter::repeat_with(|| self.any_type(depth)).find(|ty| ty.scalars().len() <= most).unwrap()
+    }
+
+    fn any_type(&mut self, depth: u32) -> Type {
         match self.random.u8(..if depth == 0 { 10 } else { 17 }) {
             0..7 => Type::Scalar(self.scalar(|_| true)),
             7..10 => Type::Vector(self.scalar(|_| true), self.random.u8(2..=4)),

@@ -20,7 +20,7 @@ impl Generator {
         let mut parameters = format!("scene: &Scene, #[shape(scene.line.len())] {INEXACT}: &mut NdArray<f32>");
         parameters += ", #[shape(5)] counts: &mut NdArray<i32>, #[shape(3)] sums: &mut NdArray<Vec2>";
         let mut body = String::new();
-        for _ in 0..self.pick(&[1, 1, 2, 2, 3]) {
+        for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             if self.one_in(3) {
                 self.scope.calls = 1;
                 body += &self.statements(3, 1);
@@ -42,7 +42,7 @@ impl Generator {
     /// The last few variables, as a tuple.
     fn latest(&self) -> (Type, String) {
         let plain = self.scope.variables.iter().rev().filter(|one| matches!(one.access, Access::Read | Access::Write));
-        let latest: Vec<_> = plain.take(5).collect();
+        let latest: Vec<_> = plain.take(4).collect();
         let ty = Type::Tuple(latest.iter().map(|one| one.ty.clone()).collect());
         (ty, format!("({},)", list(latest, |one| one.name.clone())))
     }
@@ -51,7 +51,7 @@ impl Generator {
         for variable in self.scope.variables.iter_mut().filter(|one| one.access == Access::Write) {
             variable.access = Access::Read;
         }
-        self.scope.calls = 3;
+        self.scope.calls = 2;
         let (head, shape, own) = self.pick(&[
             ("for i in @ {", "scene.line.len()", "i"),
             ("for i in 0..scene.line.len() {", "scene.line.shape", "i"),
