@@ -136,7 +136,11 @@ impl Generator {
             body += &format!("let {value} = {call};\n{}", self.statements(2, 0));
         }
         body += &self.expression(result, 2);
-        let hint = if *recursive { "#[recursion(depth = 4)] " } else { self.pick(&["", "#[inline] ", "#[inline] ", "#[inline(never)] "]) };
+        let hint = if *recursive {
+            "#[recursion(depth = 4)] "
+        } else {
+            self.pick(&["", "#[inline] ", "#[inline] ", "#[inline(never)] "])
+        };
         let result = if !recursive && self.one_in(4) { "_".to_owned() } else { result.to_string() };
         self.text += &format!("{hint}fn {name}({}) -> {result} {{\n{body}\n}}\n", written.join(", "));
     }
