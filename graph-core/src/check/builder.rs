@@ -97,6 +97,10 @@ impl Builder {
                 self.assemble(language, to, members)
             }
             Conversion::Copy => self.call(language.copy(&value.ty, to)?, [value], to),
+            Conversion::Through(between) => {
+                let between = self.convert(language, value, &between)?;
+                self.convert(language, &between, to)?
+            }
             Conversion::Publish(resource) => {
                 let resource = self.convert(language, value, &resource)?.slot();
                 self.step(to, StepOp::Publish { resource })

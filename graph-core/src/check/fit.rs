@@ -28,6 +28,8 @@ pub(super) enum Conversion {
     Members(Vec<Member>),
     /// From `[T; N]` to an array, and between arrays and textures.
     Copy,
+    /// By way of another type.
+    Through(WireType),
     /// To a handle, by way of this resource type.
     Publish(WireType),
     /// To `Heap<Any>`.
@@ -57,6 +59,10 @@ pub(super) fn conversion(from: &WireType, to: &WireType) -> Option<Conversion> {
         (Pack(_), _) | (Plain(Type::Struct(_)), Pack(_)) => members(to).map(Conversion::Members),
         (Plain(items), Array { element, axes }) => {
             items.as_grid(*axes).filter(|(item, _)| *item == element).map(|_| Conversion::Copy)
+        }
+        (Plain(items), Texture { axes }) => {
+            let (item, _) = items.as_grid(*axes)?;
+            channels(item).map(|_| Conversion::Through(WireType::array(item.clone(), *axes)))
         }
         (Array { element, axes }, Texture { axes: other }) | (Texture { axes: other }, Array { element, axes }) => {
             (axes == other && channels(element).is_some()).then_some(Conversion::Copy)
@@ -135,11 +141,20 @@ impl Misfit {
         }
     }
 
+    fn fitting_member(&self, found: &WireType) -> Option<String> {
+        if let Some(members) = members(found) {
+            return members.into_iter().find(|member| fits(&member.ty, &self.wanted).is_ok()).map(|member| member.name);
+        }
+        let plain = found.as_plain()?;
+        let part_fits =
+            |name: &&str| plain.part_named(name).and_then(|at| plain.part(at)).as_ref() == self.wanted.as_plain();
+        self.wanted.as_plain().and(["x", "0", "1", "2", "3"].into_iter().find(part_fits)).map(str::to_owned)
+    }
+
     fn help(&self) -> Option<String> {
         let Found::Other(found) = &self.found else { return None };
-        if let WireType::Pack(pack) = found {
-            let member = pack.members.iter().find(|member| fits(&member.ty, &self.wanted).is_ok())?;
-            return Some(format!("its member `{0}` would fit: add `.{0}` to the wire", member.name));
+        if let Some(member) = self.fitting_member(found) {
+            return Some(format!("its member `{member}` would fit: add `.{member}` to the wire"));
         }
         match (found, &self.wanted) {
             (WireType::MixedHeap, WireType::Heap(item)) => {
@@ -149,7 +164,7 @@ impl Misfit {
                 return Some(format!("a heap is not converted: make each item a `{item}` before it goes in"));
             }
             (_, wanted) if wanted.is_heap() && !found.is_heap() => {
-                return Some("a `Heap` node makes a heap of its items".to_owned());
+                return Some("a `Heap` node makes a heap of its items, and an input reads one from `.npz`".to_owned());
             }
             (WireType::Plain(own), WireType::Array { element, .. }) if own == element => {
                 return Some("an `Array` node fills an array with one value".to_owned());

@@ -18,7 +18,7 @@ pub(super) struct Language {
     pub glued: HashMap<Glue, GraphId>,
     modules: Vec<ModuleId>,
     /// Some source was not read, so an unknown name may be no mistake.
-    pub incomplete: bool,
+    incomplete: bool,
     /// Every error that the compiler has given. It gives each once, perhaps to an attempt that is dropped.
     pub met: Vec<Diagnostic>,
     kernels: HashMap<(UnitId, String), Outcome<Rc<Kernel>>>,
@@ -60,9 +60,10 @@ impl Language {
     }
 
     fn take_errors(&mut self) -> Vec<Diagnostic> {
-        let errors = self.compiler.take_diagnostics();
+        let mut errors = self.compiler.take_diagnostics();
         self.met.extend(errors.iter().cloned());
-        if self.incomplete { Vec::new() } else { errors }
+        errors.retain(|error| !(self.incomplete && is_unknown_name(error)));
+        errors
     }
 
     fn outcome<T>(&mut self, result: Result<T, Reported>) -> Outcome<T> {
@@ -100,7 +101,8 @@ impl Language {
     pub fn find_kernel(&mut self, unit: UnitId, name: &str) -> Outcome<Rc<Kernel>> {
         let find = || match self.compiler.find_kernel(self.modules[unit.index()], name) {
             Ok(id) => Ok(Rc::new(Kernel { id, signature: self.compiler.signature(id) })),
-            Err(error) => Err(if self.incomplete { Vec::new() } else { vec![error] }),
+            Err(_) if self.incomplete => Err(Vec::new()),
+            Err(error) => Err(vec![error]),
         };
         self.kernels.entry((unit, name.to_owned())).or_insert_with(find).clone()
     }
@@ -113,6 +115,10 @@ impl Language {
         let result = self.compiler.kernel(kernel.id, wired);
         self.outcome(result)
     }
+}
+
+fn is_unknown_name(error: &Diagnostic) -> bool {
+    error.message.starts_with("cannot find") || error.message.contains("has no method")
 }
 
 pub(super) fn fragment(name: &str, text: &str) -> Source {

@@ -1,7 +1,8 @@
 use super::Outcome;
 use super::outline::Port;
 use super::wiring::Wiring;
-use crate::{Diagnostic, Excerpt, SourceKind};
+use crate::ir::Span;
+use crate::{Diagnostic, Excerpt, Source, SourceKind};
 
 /// Where in an input, node or output an error is.
 #[derive(Clone, Copy)]
@@ -41,6 +42,16 @@ impl Wiring<'_, '_> {
         let subject = port.map_or_else(|| self.builder.subject.clone(), |port| self.builder.subject.port(port));
         self.errors.push(place(error, self.definition.excerpt(&path)).about(subject));
         self.outline.broken = true;
+    }
+
+    /// Makes a fault of the latest step show this field of the node.
+    pub fn place_last_step(&mut self, field: &str) {
+        let Some(line) = self.definition.excerpt(&[self.entry.0, self.entry.1, field]) else { return };
+        let source = Source::new(&line.file, SourceKind::Fragment, &line.text).starting_at(line.line);
+        let source = Some(self.checker.language.compiler.program.sources.push(source));
+        if let Some(step) = self.builder.graph.body.steps.last_mut() {
+            step.span = Span { source, start: line.marked.start as u32, end: line.marked.end as u32 };
+        }
     }
 
     /// The value, or `None` after reporting the errors.

@@ -41,7 +41,12 @@ impl Stop {
             }
             Self::Step(message) => message,
         };
-        Failure::Fault(origin(step.map_or(0, |step| step.origin)).blame(Diagnostic::new(message)).into())
+        let excerpt = step.and_then(|step| match &step.op {
+            Op::Allocate { excerpt, .. } => excerpt.as_deref().cloned(),
+            _ => None,
+        });
+        let diagnostic = Diagnostic::new(message).label(excerpt, "");
+        Failure::Fault(origin(step.map_or(0, |step| step.origin)).blame(diagnostic).into())
     }
 }
 

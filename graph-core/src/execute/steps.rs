@@ -39,7 +39,7 @@ impl<B: Backend> Executor<B> {
             }
             Op::Upload(slot) | Op::Download(slot) => self.put(plan, result, self.get(plan, *slot))?,
             Op::Forward { value, .. } => self.store.hand_on(&[*value], &[], &[result]),
-            Op::Allocate { shape, contents } => self.allocate(plan, result, shape, *contents)?,
+            Op::Allocate { shape, contents, .. } => self.allocate(plan, result, shape, *contents)?,
             Op::Gather(items) => {
                 let items: Vec<_> = items.iter().map(|item| &**self.store.memory(*item)).collect();
                 let heap = self.backend.gather(&plan.slots[result].ty, &items)?;

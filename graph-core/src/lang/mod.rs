@@ -13,6 +13,7 @@ mod kernels;
 mod literal;
 mod lower;
 mod modules;
+mod port_constants;
 mod prelude;
 mod resolve;
 mod rules;
@@ -107,11 +108,9 @@ impl Compiler {
 
     /// Literals take their types from `port`, but the value may still be of another type.
     pub fn constant(&mut self, module: ModuleId, source: Source, port: Option<&WireType>) -> Answer<Plain> {
-        let port = port.map(|port| self.import_type(port));
-        let value = self
-            .fragment(source, syntax::expression)
-            .and_then(|expr| self.port_value(&Scope::new(module), &expr, port.as_ref()));
-        self.conclude(value.map(|(value, _)| value))
+        let expr = self.fragment(source, syntax::expression);
+        let value = expr.and_then(|expr| self.port_constant(&Scope::new(module), &expr, port));
+        self.conclude(value)
     }
 
     /// The code of an `Expr` node. The graph's inputs are the leaves of the arguments.

@@ -129,10 +129,7 @@ impl Compiler {
         if depth > NESTING {
             return Err(Error::new(span, format!("types are nested past the limit of {NESTING}")));
         }
-        if footprint(&wire) > u64::from(TYPE_BYTES) {
-            let error = Error::new(span, format!("this type is past the limit of {TYPE_BYTES} bytes"));
-            return Err(error.help("keep large data in an `NdArray`"));
-        }
+        check_size(&wire, span)?;
         self.wire_types.insert(ty.clone(), (wire.clone(), depth));
         if matches!(head, Head::Struct(_) | Head::Enum(_)) {
             self.declared_types.entry(wire.clone()).or_insert_with(|| ty.clone());
@@ -286,6 +283,14 @@ impl Compiler {
         self.declared_types.insert(wire.clone(), ty.clone());
         ty
     }
+}
+
+pub(super) fn check_size(ty: &WireType, span: Span) -> Result<()> {
+    if footprint(ty) > u64::from(TYPE_BYTES) {
+        let error = Error::new(span, format!("this type is past the limit of {TYPE_BYTES} bytes"));
+        return Err(error.help("keep large data in an `NdArray`"));
+    }
+    Ok(())
 }
 
 /// Bytes of plain data, counting a resource as the descriptor that a shader holds for it.

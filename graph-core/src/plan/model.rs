@@ -1,11 +1,13 @@
 //! The plan as data. An export holds it as it is here, so a change needs a new export version.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Formula;
-use crate::Subject;
 use crate::ir::{FrameMember, Input, Origin, Output};
 use crate::types::WireType;
+use crate::{Excerpt, Subject};
 
 /// A position in [`Plan::slots`].
 pub type SlotId = usize;
@@ -95,6 +97,9 @@ pub enum Op {
     Allocate {
         shape: Vec<Count>,
         contents: Contents,
+        /// The line that gives the shape.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        excerpt: Option<Arc<Excerpt>>,
     },
     Gather(Vec<SlotId>),
     Publish(SlotId),

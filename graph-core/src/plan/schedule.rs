@@ -4,11 +4,13 @@
 //! Pruning then keeps only what is used.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use super::symbolic::Summary;
 use super::{Contents, Count, Home, Op, Plan, Region, Repeat, Slot, SlotId, State, Step, placement};
+use crate::Excerpt;
 use crate::backend::Entry;
 use crate::ir::{self, Graph, Origin, Program, StepOp};
 use crate::types::WireType;
@@ -26,6 +28,7 @@ pub(super) struct Scheduler<'a> {
     graph: &'a Graph,
     twins: HashMap<SlotId, SlotId>,
     origins: HashMap<&'a [Origin], u32>,
+    excerpts: HashMap<ir::Span, Option<Arc<Excerpt>>>,
     steps: Vec<Step>,
     origin: u32,
 }
@@ -40,8 +43,22 @@ pub(super) fn schedule(program: &Program, graph: &Graph, summaries: &[Summary]) 
         origins: vec![Origin::default()],
         ..Plan::default()
     };
-    let (entries, counts, after_effects, twins, origins, steps, origin) = Default::default();
-    Scheduler { program, summaries, plan, entries, counts, after_effects, graph, twins, origins, steps, origin }.frame()
+    let (entries, counts, after_effects, twins, origins, excerpts, steps, origin) = Default::default();
+    Scheduler {
+        program,
+        summaries,
+        plan,
+        entries,
+        counts,
+        after_effects,
+        graph,
+        twins,
+        origins,
+        excerpts,
+        steps,
+        origin,
+    }
+    .frame()
 }
 
 impl<'a> Scheduler<'a> {
@@ -137,6 +154,10 @@ impl<'a> Scheduler<'a> {
             StepOp::Allocate { shape, zeroed } => Op::Allocate {
                 shape: shape.iter().map(|extent| self.count(*extent)).collect(),
                 contents: if *zeroed { Contents::Zeroed } else { Contents::Overwritten },
+                excerpt: {
+                    let find = || step.span.excerpt(&self.program.sources).map(Arc::new);
+                    self.excerpts.entry(step.span).or_insert_with(find).clone()
+                },
             },
             StepOp::Gather { items } => Op::Gather(items.iter().map(|item| self.at(*item, Home::Device)).collect()),
             StepOp::Publish { resource } => Op::Publish(resource.index()),

@@ -1,5 +1,5 @@
-use super::{Array, Plain, Value};
-use crate::types::{Type, WireType};
+use super::{Array, Pack, Plain, TexelFormat, Texture, Value};
+use crate::types::{Member, Scalar, Type, WireType};
 
 impl Type {
     /// What is inside `axes` levels of fixed arrays, and their lengths, outermost first.
@@ -15,8 +15,8 @@ impl Type {
 }
 
 impl Value {
-    /// A constant as a value of this type: itself, or the array that a `[T; N]` spells out, with one
-    /// level of brackets for each axis.
+    /// A constant as a value of this type: itself, the pack that a struct has the members of, or the
+    /// array or texture that a `[T; N]` spells out, with one level of brackets for each axis.
     pub fn from_constant(constant: Plain, ty: &WireType) -> Option<Value> {
         match ty {
             WireType::Plain(ty) => (constant.ty() == ty).then_some(Value::Plain(constant)),
@@ -24,7 +24,33 @@ impl Value {
                 let (_, shape) = constant.ty().as_grid(*axes).filter(|(item, _)| *item == element)?;
                 Some(Value::Array(Array { element: element.clone(), shape, bytes: constant.bytes().to_vec() }))
             }
-            _ => None,
+            WireType::Texture { axes } => Texture::from_grid(&constant, *axes).map(Value::Texture),
+            WireType::Pack(pack) => {
+                let member = |Member { name, ty }: &Member| {
+                    Some((name.clone(), Self::from_constant(constant.part(constant.ty().part_named(name)?)?, ty)?))
+                };
+                let members = pack.members.iter().map(member).collect::<Option<_>>()?;
+                Some(Value::Pack(Pack { name: pack.name.clone(), members }))
+            }
+            WireType::Heap(_) | WireType::MixedHeap => None,
         }
+    }
+}
+
+impl Texture {
+    /// From the bytes of an `f32`, which is grey, or of a vector. Missing colours are 0, and missing alpha is 1.
+    #[doc(hidden)]
+    pub fn texel_of(element: &[u8]) -> [f32; 4] {
+        let mut texel = [0.0, 0.0, 0.0, 1.0];
+        bytemuck::cast_slice_mut(&mut texel)[..element.len()].copy_from_slice(element);
+        if element.len() == 4 { [texel[0], texel[0], texel[0], 1.0] } else { texel }
+    }
+
+    fn from_grid(constant: &Plain, axes: u8) -> Option<Texture> {
+        let (item, shape) = constant.ty().as_grid(axes)?;
+        item.components().filter(|(scalar, _)| *scalar == Scalar::F32)?;
+        let texels = constant.bytes().chunks(item.size() as usize).flat_map(Self::texel_of);
+        let bytes = texels.flat_map(f32::to_le_bytes).collect();
+        Some(Texture { format: TexelFormat::Float, shape, bytes })
     }
 }

@@ -50,7 +50,7 @@ pub fn write(file: &mut (impl Write + Seek), format: ImageFormat, value: &Value)
         Value::Texture(texture) => (&texture.shape[..], 4, texels(texture)),
         _ => {
             let (element, shape, bytes) = elements(value)?;
-            (shape, element.size() / 4, Box::new(bytes.chunks_exact(element.size() as usize).map(widened)))
+            (shape, element.size() / 4, Box::new(bytes.chunks_exact(element.size() as usize).map(Texture::texel_of)))
         }
     };
     let (height, width) = (shape[0], shape[1]);
@@ -88,7 +88,7 @@ pub fn to_texture(array: Array) -> Outcome<Texture> {
     if array.element == Type::VEC4 {
         return Ok(Texture { format: TexelFormat::Float, shape: array.shape, bytes: array.bytes });
     }
-    float_texture(array.shape, array.bytes.chunks_exact(array.element.size() as usize).flat_map(widened))
+    float_texture(array.shape, array.bytes.chunks_exact(array.element.size() as usize).flat_map(Texture::texel_of))
 }
 
 /// The luma of each texel if `element` is `f32`, else its leading channels.
@@ -107,17 +107,11 @@ fn luma([red, green, blue, _]: Texel) -> f32 {
     if red == green && green == blue { red } else { 0.2126 * red + 0.7152 * green + 0.0722 * blue }
 }
 
-fn widened(element: &[u8]) -> Texel {
-    let mut texel = [0.0, 0.0, 0.0, 1.0];
-    bytemuck::cast_slice_mut(&mut texel)[..element.len()].copy_from_slice(element);
-    if element.len() == 4 { [texel[0], texel[0], texel[0], 1.0] } else { texel }
-}
-
 fn texels(texture: &Texture) -> Box<dyn Iterator<Item = Texel> + '_> {
     let stored = texture.bytes.chunks_exact(texture.format.size() as usize);
     match texture.format {
         TexelFormat::Unorm8 => Box::new(stored.map(|texel| std::array::from_fn(|k| f32::from(texel[k]) / 255.0))),
-        _ => Box::new(stored.map(widened)),
+        _ => Box::new(stored.map(Texture::texel_of)),
     }
 }
 

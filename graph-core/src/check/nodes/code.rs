@@ -23,9 +23,9 @@ impl<'p> Wiring<'_, 'p> {
         let names: Vec<_> = ports.iter().map(|port| port.name.as_str()).collect();
         self.refuse_strangers(&mut supplied, &format!("the kernel `{name}`"), &names);
 
-        let given: Vec<_> = names.iter().map(|name| supplied.given(name)).collect();
+        let mut given: Vec<_> = names.iter().map(|name| supplied.given(name)).collect();
         if ports.iter().any(|port| port.ty.is_none()) {
-            self.infer(&kernel, &mut ports, &given);
+            self.infer(&kernel, &mut ports, &mut given);
         }
         let arguments: Vec<_> = ports.into_iter().zip(given).map(|(port, given)| self.supply(port, given)).collect();
         if self.outline.broken && self.outline.inputs.iter().any(|port| port.ty.is_none()) {
@@ -50,7 +50,7 @@ impl<'p> Wiring<'_, 'p> {
     }
 
     /// Types a generic kernel's ports: from its wires first, so that constants adapt to them.
-    fn infer(&mut self, kernel: &Kernel, ports: &mut [Port], given: &[Given<'p>]) {
+    fn infer(&mut self, kernel: &Kernel, ports: &mut [Port], given: &mut [Given<'p>]) {
         let language = &mut self.checker.language;
         let mut known: Vec<_> = given.iter().map(|given| given.ty().cloned()).collect();
         let mut types = language.compiler.port_types(kernel.id, &known);
@@ -62,7 +62,14 @@ impl<'p> Wiring<'_, 'p> {
                 types = language.compiler.port_types(kernel.id, &known);
             }
         }
-        ports.iter_mut().zip(types).for_each(|(port, ty)| port.ty = ty);
+        for ((port, given), (ty, known)) in ports.iter_mut().zip(given).zip(types.into_iter().zip(known)) {
+            if let (None, Some(known)) = (&ty, known) {
+                let message = format!("`{}` takes `{}`, but is given `{known}`", port.name, port.type_text);
+                self.report(At::port(port), Diagnostic::new(message));
+                *given = Given::Unknown;
+            }
+            port.ty = ty;
+        }
     }
 
     pub(super) fn expression(&mut self, code: &str, args: &'p Arguments) -> Option<Wired> {

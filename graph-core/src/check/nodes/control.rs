@@ -15,7 +15,7 @@ use crate::check::wired::Wired;
 use crate::check::wiring::Wiring;
 use crate::document::{Argument, Arguments, Graph};
 use crate::ir::{GraphId, Region, StepOp};
-use crate::project::{Definition, DefinitionId, ROOT};
+use crate::project::{Definition, DefinitionId, ROOT, STD};
 use crate::types::{Type, WireType};
 
 /// A graph that a node runs.
@@ -140,15 +140,34 @@ impl<'p> Wiring<'_, 'p> {
         self.outline.outputs =
             instance.outline.outputs.iter().map(|(name, ty)| Port::argument(name, ty.clone())).collect();
         if callee.definition.unit != ROOT {
-            // The user can mend only this node, so the errors of a graph from elsewhere are its errors.
-            for error in &instance.errors {
-                self.report(At::Field(callee.field), error.clone().note(format!("found in {}", error.subject)));
-            }
+            self.adopt_errors(callee, &instance.errors, &arguments);
         }
         let arguments = callee.inputs().zip(arguments).map(|(name, value)| Some((name.to_owned(), value?)));
         let arguments = arguments.collect::<Option<_>>()?;
         let (graph, result) = self.checker.callable(&instance)?;
         Some(Prepared { graph, arguments, result: self.bounded_type(result)? })
+    }
+
+    /// A graph from elsewhere is checked only for its uses, so its errors are those of the node that runs it.
+    fn adopt_errors(&mut self, callee: &Callee<'p>, errors: &[Diagnostic], arguments: &[Option<Wired>]) {
+        let at = At::Field(callee.field);
+        let Some(first) = errors.first() else { return };
+        match (self.definition.unit == STD, callee.definition.unit == STD) {
+            (true, _) => self.errors.push(first.clone()),
+            (_, true) => {
+                let untyped = callee.parameters.iter().zip(arguments).filter(|(parameter, _)| !parameter.typed);
+                let typed =
+                    untyped.filter_map(|(one, value)| Some(format!("`{}: {}`", one.port.name, value.as_ref()?.ty)));
+                let message = format!("{} cannot take {}", callee.owner(), typed.collect::<Vec<_>>().join(", "));
+                let error = Diagnostic::new(message).note(format!("in {}: {}", first.subject, first.message));
+                let doc = callee.definition.doc();
+                self.report(at, Diagnostic { help: (!doc.is_empty()).then_some(doc), ..error });
+            }
+            _ => errors
+                .iter()
+                .for_each(|error| self.report(at, error.clone().note(format!("found in {}", error.subject)))),
+        }
+        self.outline.broken = true;
     }
 
     /// The steps that `work` adds, as a region that yields what it returns.

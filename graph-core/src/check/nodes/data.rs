@@ -29,6 +29,7 @@ impl<'p> Wiring<'_, 'p> {
         }
         let ty = WireType::array(element?, shape.len() as u8);
         let array = self.builder.step(&ty, StepOp::Allocate { shape: slots_of(&lengths), zeroed: true });
+        self.place_last_step("shape");
         let Some(fill) = fill else { return Some(array) };
         let graph = self.checker.language.fill(&ty);
         let graph = self.accept(At::FieldPort("fill"), graph)?;

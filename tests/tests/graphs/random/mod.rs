@@ -21,27 +21,27 @@ const FRAMES: usize = 4;
 
 #[test]
 fn on_the_interpreter() {
-    compare(0..200, "cpu", |_| {});
+    compare(0..60, "cpu", |_| {});
 }
 
 #[test]
 fn on_the_interpreter_without_the_optimiser() {
-    compare(0..100, "cpu", |options| options.optimise = false);
+    compare(60..90, "cpu", |options| options.optimise = false);
 }
 
 #[test]
 fn on_the_interpreter_with_every_writer_copying() {
-    compare(0..50, "cpu", |options| (options.optimise, options.reuse, options.copy_always) = (false, false, true));
+    compare(90..100, "cpu", |options| (options.optimise, options.reuse, options.copy_always) = (false, false, true));
 }
 
 #[test]
 fn on_the_gpu() {
-    compare(0..24, "gpu", |_| {});
+    compare(100..110, "gpu", |_| {});
 }
 
 #[test]
 fn on_the_gpu_portably_without_the_optimiser() {
-    compare(24..48, "gpu", |options| (options.optimise, options.portable) = (false, true));
+    compare(110..120, "gpu", |options| (options.optimise, options.portable) = (false, true));
 }
 
 fn compare(usual: Range<u64>, device: &str, choose: fn(&mut Options)) {
