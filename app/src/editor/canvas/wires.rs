@@ -1,0 +1,144 @@
+//! Wires: those that are there, and the one being dragged.
+
+use egui::emath::TSTransform;
+use egui::epaint::CubicBezierShape;
+use egui::{Color32, Id, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use weft_graph::document::edit::{Socket, root};
+use weft_graph::types::WireType;
+
+use crate::editor::action::Action;
+use crate::editor::board::{Board, Card, End, Wire};
+use crate::editor::theme::{Palette, card};
+
+/// The points along a wire. One that runs backwards swings out further.
+pub fn course(from: Pos2, to: Pos2, zoom: f32) -> Vec<Pos2> {
+    let span = to - from;
+    let reach = if span.x > 0.0 { (span.x / 2.0).max(30.0 * zoom) } else { (60.0 * zoom - span.x / 6.0).min(160.0 * zoom) };
+    let points = [from, from + reach * Vec2::X, to - reach * Vec2::X, to];
+    let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
+    let steps = (span.length() / 6.0).clamp(2.0, 32.0) as usize;
+    (0..=steps).map(|step| curve.sample(step as f32 / steps as f32)).collect()
+}
+
+/// A State's back wire runs under the cards from its end to its start.
+pub fn back_course(from: Pos2, to: Pos2, floor: f32, zoom: f32) -> Vec<Pos2> {
+    let turn = |start: Pos2, end: Pos2, out: f32| {
+        let points = [start, start + out * Vec2::X, end + out * Vec2::X, end];
+        let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
+        (0..=16).map(move |step| curve.sample(step as f32 / 16.0))
+    };
+    turn(from, Pos2::new(from.x, floor), 36.0 * zoom).chain(turn(Pos2::new(to.x, floor), to, -36.0 * zoom)).collect()
+}
+
+pub fn paint(ui: &Ui, points: Vec<Pos2>, ty: Option<&WireType>, colour: Color32, dashed: bool, zoom: f32) {
+    let is_bundle = ty.is_some_and(|ty| ty.is_heap() || matches!(ty, WireType::Pack(_)));
+    let is_plain = ty.is_none_or(|ty| ty.as_plain().is_some());
+    let weight = if is_bundle { 1.8 } else if is_plain { 0.7 } else { 1.1 };
+    let stroke = Stroke::new((card::WIRE * weight * zoom).max(1.0), colour);
+    if dashed {
+        ui.painter().extend(Shape::dashed_line(&points, stroke, (8.0 * zoom).max(4.0), (5.0 * zoom).max(3.0)));
+    } else {
+        ui.painter().line(points, stroke);
+    }
+}
+
+/// The wire that passes under a card, if the card can be put into it.
+pub fn under(board: &Board, card: &Card, rect: Rect) -> Option<Wire> {
+    let position = board.cards.get_index_of(&card.name)?;
+    if board.wires.iter().any(|wire| wire.from.0 == position || wire.to.0 == position) {
+        return None;
+    }
+    let distance = |wire: &Wire| {
+        let from = board.cards[wire.from.0].outlet_row(wire.from.1).right_center();
+        let to = board.cards[wire.to.0].inlet_row(wire.to.1).left_center();
+        let inside = course(from, to, 1.0).into_iter().filter(|point| rect.contains(*point));
+        inside.map(|point| point.distance(rect.center()) as u32).min().map(|distance| (distance, *wire))
+    };
+    let near = board.wires.iter().filter(|wire| !wire.back).filter_map(distance);
+    near.filter(|(_, wire)| board.insertion(card, wire).is_some()).min_by_key(|(distance, _)| *distance).map(|(_, wire)| wire)
+}
+
+/// A wire with one end at the pointer.
+pub struct Loose {
+    held: End,
+    /// The port that it was pulled from.
+    pub lifted: Option<Socket>,
+}
+
+fn place_of(board: &Board, end: &End) -> Option<Pos2> {
+    match end {
+        End::Out(path) => {
+            let card = board.cards.get(root(path))?;
+            Some(card.outlet_row(card.outlets.iter().position(|outlet| outlet.path == *path)?).right_center())
+        }
+        End::In(socket) => {
+            let card = board.cards.get(&socket.node)?;
+            Some(card.inlet_row(card.inlets.iter().position(|inlet| inlet.port == socket.port)?).left_center())
+        }
+    }
+}
+
+impl Loose {
+    pub fn from(board: &Board, end: End) -> Self {
+        let wired = |socket: &Socket| board.inlet(socket)?.wire().filter(|path| board.outlet(path).is_some());
+        match &end {
+            End::In(socket) if let Some(path) = wired(socket) => Self { held: End::Out(path.to_owned()), lifted: Some(socket.clone()) },
+            _ => Self { held: end, lifted: None },
+        }
+    }
+
+    fn card_at(board: &Board, at: Pos2) -> Option<&Card> {
+        board.cards.values().rev().find(|card| card.rect().expand2(vec2(card::PORT_REACH + 4.0, 0.0)).contains(at))
+    }
+
+    /// The wire that dropping would make: to the row under the pointer, or else to the card's best port.
+    fn aim(&self, board: &Board, at: Pos2) -> Option<(String, Socket)> {
+        let card = Self::card_at(board, at)?;
+        let is_level = |row: Rect| row.y_range().contains(at.y);
+        match &self.held {
+            End::Out(path) => {
+                let level = (0..card.inlets.len()).find(|&inlet| is_level(card.inlet_row(inlet)));
+                let socket = level.map(|inlet| card.socket(&card.inlets[inlet])).or_else(|| board.best_inlet(card, path))?;
+                Some((path.clone(), socket))
+            }
+            End::In(socket) => {
+                let level = (0..card.outlets.len()).find(|&outlet| is_level(card.outlet_row(outlet)));
+                let path = level.map(|outlet| card.outlets[outlet].path.clone()).or_else(|| board.best_outlet(card, socket))?;
+                Some((path, socket.clone()))
+            }
+        }
+    }
+
+    pub fn paint(&self, ui: &Ui, board: &Board, to_screen: TSTransform, at: Pos2) {
+        let aim = self.aim(board, at);
+        let objection = aim.as_ref().and_then(|(path, socket)| board.objection(path, socket));
+        let (out, into) = match (aim, &self.held) {
+            (Some((path, socket)), _) => (Some(End::Out(path)), Some(End::In(socket))),
+            (None, End::Out(_)) => (Some(self.held.clone()), None),
+            (None, End::In(_)) => (None, Some(self.held.clone())),
+        };
+        let ty = if let Some(End::Out(path)) = &out { board.type_of(path) } else { None };
+        let [from, to] = [&out, &into].map(|end| to_screen * end.as_ref().and_then(|end| place_of(board, end)).unwrap_or(at));
+        let palette = Palette::of(ui);
+        let colour = if objection.is_some() { palette.error } else { palette.carrying(ty) };
+        paint(ui, course(from, to, to_screen.scaling), ty, colour, objection.is_some(), to_screen.scaling);
+        if let Some(objection) = objection {
+            let tip = egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), Id::new("objection"), egui::PopupAnchor::Pointer);
+            tip.gap(16.0).show(|ui| ui.colored_label(palette.error, objection));
+        }
+    }
+
+    pub fn drop_at(self, board: &Board, to_screen: TSTransform, at: Pos2) -> Option<Action> {
+        let Some((path, socket)) = self.aim(board, at) else {
+            return match self.lifted {
+                Some(lifted) => Some(Action::edit(board.disconnect_edit(lifted))),
+                None => Self::card_at(board, at).is_none().then(|| Action::Search(to_screen * at, Some(self.held))),
+            };
+        };
+        if let Some(objection) = board.objection(&path, &socket) {
+            return Some(Action::Say(format!("Not wired: {objection}")));
+        }
+        let lifted = self.lifted.filter(|lifted| *lifted != socket).map(|lifted| board.disconnect_edit(lifted));
+        Some(Action::EditGraph([board.connect_edit(&path, socket)].into_iter().chain(lifted).collect(), None))
+    }
+}

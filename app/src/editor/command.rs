@@ -1,0 +1,164 @@
+//! The one list of commands behind the menus, the shortcuts and the palette.
+
+use egui::{Event, InputState, Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    New,
+    Open,
+    Start,
+    Save,
+    SaveAs,
+    Import,
+    Export,
+    SaveView,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    SelectAll,
+    Rename,
+    Add,
+    Enter,
+    Leave,
+    Group,
+    GroupRepeated,
+    Gather,
+    Surround,
+    NewGraph,
+    Tidy,
+    Fit,
+    View,
+    Thumbnail,
+    ShowCode,
+    ShowConsole,
+    ShowGenerated,
+    SwitchTheme,
+    Palette,
+    PlayPause,
+    Step,
+    Reset,
+    Measure,
+    FindNan,
+}
+
+use Command::*;
+
+/// Each menu, as groups with a line between them.
+pub const MENUS: [(&str, &[&[Command]]); 5] = [
+    ("File", &[&[New, Open, Start], &[Save, SaveAs], &[Import, Export, SaveView], &[Quit]]),
+    ("Edit", &[&[Undo, Redo], &[Cut, Copy, Paste, Duplicate, Delete], &[SelectAll, Rename]]),
+    ("Graph", &[&[Add, NewGraph], &[Enter, Leave], &[Group, GroupRepeated, Gather, Surround], &[Tidy]]),
+    ("View", &[&[Fit, View, Thumbnail], &[ShowCode, ShowConsole, ShowGenerated], &[SwitchTheme, Palette]]),
+    ("Run", &[&[PlayPause, Step, Reset], &[Measure, FindNan]]),
+];
+
+pub const NODE_MENU: &[&[Command]] = &[
+    &[View, Thumbnail, Enter, Rename],
+    &[Group, GroupRepeated, Gather, Surround],
+    &[Cut, Copy, Duplicate, Delete],
+];
+
+const NONE: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+impl Command {
+    pub fn all() -> impl Iterator<Item = Command> {
+        MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten().copied())
+    }
+
+    fn entry(self) -> (&'static str, Option<(Modifiers, Key)>) {
+        match self {
+            New => ("New", Some((CTRL, Key::N))),
+            Open => ("Open…", Some((CTRL, Key::O))),
+            Start => ("Examples and recent files…", Some((CTRL_SHIFT, Key::O))),
+            Save => ("Save", Some((CTRL, Key::S))),
+            SaveAs => ("Save as…", Some((CTRL_SHIFT, Key::S))),
+            Import => ("Add a data file or import…", Some((CTRL, Key::I))),
+            Export => ("Export shaders…", Some((CTRL, Key::E))),
+            SaveView => ("Save what the viewer shows…", None),
+            Quit => ("Quit", Some((CTRL, Key::Q))),
+            Undo => ("Undo", Some((CTRL, Key::Z))),
+            Redo => ("Redo", Some((CTRL_SHIFT, Key::Z))),
+            Cut => ("Cut", Some((CTRL, Key::X))),
+            Copy => ("Copy", Some((CTRL, Key::C))),
+            Paste => ("Paste", Some((CTRL, Key::V))),
+            Duplicate => ("Duplicate", Some((CTRL, Key::D))),
+            Delete => ("Delete", Some((NONE, Key::Delete))),
+            SelectAll => ("Select all", Some((CTRL, Key::A))),
+            Rename => ("Rename", Some((NONE, Key::F2))),
+            Add => ("Add a node…", Some((NONE, Key::Tab))),
+            Enter => ("Go to its graph or kernel", Some((NONE, Key::I))),
+            Leave => ("Back to the calling graph", Some((NONE, Key::U))),
+            Group => ("Group into a graph", Some((CTRL, Key::G))),
+            GroupRepeated => ("Group into a loop", Some((CTRL_SHIFT, Key::G))),
+            Gather => ("Gather values into a pack", Some((CTRL, Key::K))),
+            Surround => ("Put a frame around", Some((CTRL, Key::J))),
+            NewGraph => ("New graph", None),
+            Tidy => ("Tidy the layout", Some((NONE, Key::L))),
+            Fit => ("Zoom to fit", Some((NONE, Key::F))),
+            View => ("Show in the viewer", Some((NONE, Key::V))),
+            Thumbnail => ("Show or hide the thumbnail", Some((NONE, Key::T))),
+            ShowCode => ("Show the code", Some((CTRL, Key::Num1))),
+            ShowConsole => ("Show the console", Some((CTRL, Key::Num2))),
+            ShowGenerated => ("Show the generated code", Some((CTRL, Key::Num3))),
+            SwitchTheme => ("Switch between dark and light", None),
+            Palette => ("All commands…", Some((CTRL, Key::P))),
+            PlayPause => ("Play or pause", Some((NONE, Key::Space))),
+            Step => ("Step one frame", Some((NONE, Key::Period))),
+            Reset => ("Reset to the first frame", Some((CTRL, Key::R))),
+            Measure => ("Measure each node", Some((NONE, Key::M))),
+            FindNan => ("Find the first node that makes a NaN", None),
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        self.entry().0
+    }
+
+    fn shortcut(self) -> Option<KeyboardShortcut> {
+        self.entry().1.map(|(modifiers, key)| KeyboardShortcut::new(modifiers, key))
+    }
+
+    pub fn shortcut_text(self, context: &egui::Context) -> String {
+        self.shortcut().map(|shortcut| context.format_shortcut(&shortcut)).unwrap_or_default()
+    }
+
+    pub fn needs_selection(self) -> bool {
+        NODE_MENU.iter().any(|group| group.contains(&self))
+    }
+
+    /// Takes the commands out of this frame's input. While `typing`, the keys that edit text stay.
+    pub fn pressed(input: &mut InputState, typing: bool) -> Vec<Command> {
+        let mut pressed = Vec::new();
+        input.events.retain(|event| {
+            let command = Self::for_event(event).filter(|command| !typing || command.works_while_typing());
+            pressed.extend(command);
+            command.is_none()
+        });
+        pressed
+    }
+
+    fn for_event(event: &Event) -> Option<Command> {
+        match *event {
+            Event::Copy => Some(Copy),
+            Event::Cut => Some(Cut),
+            Event::Key { key: Key::Backspace, pressed: true, .. } => Some(Delete),
+            Event::Key { key: Key::Y, pressed: true, modifiers, .. } if modifiers.command => Some(Redo),
+            Event::Key { key, pressed: true, modifiers, .. } => Self::all().find(|command| {
+                command.entry().1.is_some_and(|shortcut| shortcut.1 == key && modifiers.matches_exact(shortcut.0))
+            }),
+            _ => None,
+        }
+    }
+
+    fn works_while_typing(self) -> bool {
+        let plain_key = self.shortcut().is_some_and(|shortcut| shortcut.modifiers.is_none());
+        !plain_key && !self.needs_selection() && !matches!(self, Paste | SelectAll)
+    }
+}

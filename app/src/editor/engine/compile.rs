@@ -1,0 +1,176 @@
+//! From a document to what the panels show of it, and to a module that is ready to run.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use weft_graph::ir::Origin;
+use weft_graph::{Diagnostic, Project};
+use weft_graph::check::{Catalogue, Checked, Outline};
+use weft_graph::document::edit::{fresh_name, root};
+use weft_graph::document::{Argument, Document, Node, OUTPUTS};
+use weft_runtime::{Error, Module, Options, Processor};
+
+use super::{Event, Outbox};
+use crate::editor::trail::{MAIN, Target};
+
+#[derive(Clone)]
+pub struct Job {
+    pub document: Arc<Document>,
+    pub file: PathBuf,
+    /// Counts the changes to the files that the document names.
+    pub disk_changes: u64,
+    /// `None` if nothing is to run.
+    pub graph: Option<String>,
+    /// The values to keep for looking at. The first is the viewer's.
+    pub targets: Vec<Target>,
+    pub with_generated: bool,
+}
+
+impl Job {
+    /// Whether the two differ only in their layout and in what is looked at.
+    fn means_the_same(&self, other: &Job) -> bool {
+        let (own, others) = (&self.document, &other.document);
+        (&self.file, self.disk_changes, &self.graph) == (&other.file, other.disk_changes, &other.graph)
+            && (Arc::ptr_eq(own, others) || (&own.source, &own.import, &own.graphs) == (&others.source, &others.import, &others.graphs))
+    }
+
+    pub fn asks_the_same(&self, other: &Job) -> bool {
+        self.means_the_same(other) && self.targets == other.targets && self.with_generated == other.with_generated
+    }
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub diagnostics: Vec<Diagnostic>,
+    pub outline: Outline,
+    pub catalogue: Catalogue,
+    /// The files that the document imports.
+    pub files: Vec<PathBuf>,
+}
+
+/// A shader, and the nodes that it works for.
+pub struct Generated {
+    pub nodes: Vec<Origin>,
+    pub wgsl: String,
+    pub ir: String,
+}
+
+pub struct Built {
+    pub module: Module,
+    /// Whether the document has changed, and not only what is looked at.
+    pub is_new: bool,
+    /// The output that holds each target that could be made.
+    pub outputs: HashMap<Target, String>,
+}
+
+pub(super) struct Compiler {
+    processor: Processor,
+    outbox: Outbox,
+    /// What the running module was made from, with the targets that it can show.
+    running: Option<Job>,
+}
+
+fn project(document: Document, file: &Path) -> Project {
+    Project::new(document, file, weft_assets::library().map(|asset| (asset.name, asset.text)))
+}
+
+impl Compiler {
+    pub fn new(processor: Processor, outbox: Outbox) -> Self {
+        Self { processor, outbox, running: None }
+    }
+
+    pub fn compile(&mut self, job: &Job) -> Option<Built> {
+        let project = project(Document::clone(&job.document), &job.file);
+        let mut checked = project.check();
+        let has_errors = !checked.diagnostics().is_empty();
+        self.outbox.send(Event::Checked(Analysis {
+            diagnostics: checked.diagnostics().to_vec(),
+            outline: checked.outline().clone(),
+            catalogue: checked.catalogue(),
+            files: project.files().into_iter().map(Path::to_owned).collect(),
+        }));
+        let graph = job.graph.as_ref().filter(|graph| job.document.graphs.contains_key(*graph))?;
+        let built = self.build(job, graph, &mut checked);
+        let built = built.map_err(|error| self.outbox.send(Event::Refused(error.diagnostics().0))).ok();
+        let lost = |built: &Built, viewed: &Target| self.running.iter().any(|old| old.targets.contains(viewed)) && !built.outputs.contains_key(viewed);
+        let built = built.filter(|built| !(has_errors && job.targets.first().is_some_and(|viewed| lost(built, viewed))));
+        let generated = built.as_ref().filter(|_| job.with_generated).map(|built| self.generated(&built.module));
+        self.outbox.send(Event::Compiled { stale: built.is_none() && self.running.is_some(), generated });
+        built.inspect(|built| self.running = Some(Job { targets: built.outputs.keys().cloned().collect(), ..job.clone() }))
+    }
+
+    fn build(&self, job: &Job, graph: &str, checked: &mut Checked) -> Result<Built, Error> {
+        let mut exposed = Document::clone(&job.document);
+        let (mut outputs, mut extra) = (HashMap::new(), Vec::new());
+        for target in job.targets.iter().filter(|target| is_sound(target, checked.outline())) {
+            let Some(path) = expose(&mut exposed, target) else { continue };
+            let name = output_of(&path).map(str::to_owned).unwrap_or_else(|| {
+                let taken = |name: &str| exposed.graphs[graph].outputs.contains_key(name);
+                let name = fresh_name(&format!("view{}_", extra.len()), taken);
+                extra.push((name.clone(), path));
+                name
+            });
+            outputs.insert(target.clone(), name);
+        }
+        let extra: Vec<_> = extra.iter().map(|(name, path)| (name.as_str(), path.as_str())).collect();
+        let program = if exposed.graphs == job.document.graphs {
+            checked.lower_partly(graph, &extra)?
+        } else {
+            project(exposed, &job.file).check().lower_partly(graph, &extra)?
+        };
+        let module = Module::from_program(program, &Options::default())?;
+        module.prepare(&self.processor)?;
+        outputs.retain(|_, name| module.output_type(name).is_ok());
+        Ok(Built { module, outputs, is_new: self.running.as_ref().is_none_or(|old| !old.means_the_same(job)) })
+    }
+
+    fn generated(&self, module: &Module) -> Vec<Generated> {
+        let shaders = module.shaders(&self.processor).unwrap_or_default().into_iter();
+        shaders.map(|shader| Generated { nodes: shader.nodes, wgsl: shader.wgsl, ir: shader.ir }).collect()
+    }
+}
+
+/// Writes a portable export, and says how it went.
+pub fn export(job: &Job, folder: &Path) -> String {
+    let mut options = Options::default();
+    options.portable = true;
+    let write = || {
+        let program = project(Document::clone(&job.document), &job.file).check().lower(job.graph.as_deref().unwrap_or(MAIN))?;
+        Module::from_program(program, &options)?.export(folder, None)
+    };
+    match write() {
+        Ok(files) => format!("Exported {} files to {}", files.len(), folder.display()),
+        Err(error) => format!("Not exported: {}", error.diagnostics().0.first().map_or("", |first| &first.message)),
+    }
+}
+
+fn output_of(path: &str) -> Option<&str> {
+    path.strip_prefix(OUTPUTS)?.strip_prefix('.')
+}
+
+/// Looking at a broken node must not break the graph around it.
+fn is_sound(target: &Target, outline: &Outline) -> bool {
+    let node = outline.graphs.get(target.trail.graph()).and_then(|graph| graph.nodes.get(root(&target.path)));
+    node.is_some_and(|node| !node.broken) || output_of(&target.path).is_some()
+}
+
+/// Leads a value out through the graphs that are called, and returns its path in the one that runs.
+fn expose(document: &mut Document, target: &Target) -> Option<String> {
+    let mut path = target.path.clone();
+    for (depth, call) in target.trail.calls.iter().enumerate().rev() {
+        let caller = document.graphs.get(target.trail.first(depth).graph())?.nodes.get(&call.node)?;
+        if let Some(output) = output_of(&path) {
+            path = format!("{}.{output}", call.node);
+        } else if matches!(caller, Node::If { .. }) {
+            // The other branch has nothing to put in its place.
+            return None;
+        } else {
+            let graph = document.graphs.get_mut(&call.graph)?;
+            let name = fresh_name("viewed", |name| graph.outputs.contains_key(name) || graph.inputs.contains_key(name));
+            graph.outputs.insert(name.clone(), Argument::Wire(path));
+            path = format!("{}.{name}", call.node);
+        }
+    }
+    Some(path)
+}

@@ -1,0 +1,198 @@
+//! Checks, compiles and runs the document on two threads of its own, so that the window never waits.
+
+mod compile;
+mod painter;
+mod resident;
+mod run;
+mod sight;
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+pub use compile::{Analysis, Generated, Job};
+use eframe::egui_wgpu::RenderState;
+use egui::mutex::Mutex;
+pub use painter::Picture;
+pub use sight::{Body, Branch, Detail, Look, Mode, Sight};
+use weft_graph::{Diagnostic, Subject};
+use weft_runtime::{Canceller, Device, NodeTime, Processor};
+
+use super::trail::Target;
+
+/// Checking recurses over the user's code.
+const STACK_BYTES: usize = 64 << 20;
+
+/// What graphs run on and pictures are drawn with.
+#[derive(Clone)]
+pub struct Hardware {
+    pub processor: Processor,
+    /// The window's device.
+    pub device: Device,
+    /// Without a window, pictures are drawn but not shown.
+    pub window: Option<RenderState>,
+}
+
+pub type Sights = HashMap<Target, Arc<Sight>>;
+
+#[derive(Clone, Copy, Default)]
+pub struct Pointer {
+    pub at: [f32; 2],
+    pub pressed: bool,
+}
+
+pub enum Request {
+    /// `None` if the module that is running should go on.
+    Load(Option<compile::Built>),
+    Watch(Vec<(Target, Look)>),
+    /// Runs the next frame, this many seconds after the last.
+    Advance(f32, Pointer),
+    Reset,
+    Measure,
+    Save(Target, PathBuf),
+}
+
+pub enum Event {
+    Checked(Analysis),
+    /// Whether an older module goes on running because of errors.
+    Compiled { stale: bool, generated: Option<Vec<Generated>> },
+    Started(Canceller),
+    /// Another version of the document is about to run.
+    Changed,
+    Seen(Seen),
+    Printed(Vec<(String, Subject)>),
+    Measured(Vec<NodeTime>),
+    /// The document cannot run as it is, though checking found nothing.
+    Refused(Vec<Diagnostic>),
+    Faulted(Vec<Diagnostic>),
+    Said(String),
+}
+
+#[derive(Default)]
+pub struct Seen {
+    pub sights: Sights,
+    pub frame: i32,
+    pub milliseconds: f32,
+    /// Whether one frame can differ from the next.
+    pub animated: bool,
+    pub compiled_pipelines: u64,
+}
+
+/// The sending end of a thread's work, which counts what is not yet done.
+struct Queue<T> {
+    sender: Sender<T>,
+    load: Arc<Load>,
+}
+
+#[derive(Default)]
+struct Load {
+    pending: AtomicUsize,
+    /// When the work in hand was begun.
+    begun: Mutex<Option<Instant>>,
+}
+
+impl<T> Queue<T> {
+    fn send(&self, work: T) {
+        self.load.pending.fetch_add(1, Ordering::SeqCst);
+        // The thread only ends after its queue has been dropped.
+        _ = self.sender.send(work);
+    }
+}
+
+#[derive(Clone)]
+struct Outbox {
+    sender: Sender<Event>,
+    context: egui::Context,
+}
+
+impl Outbox {
+    fn send(&self, event: Event) {
+        // Nobody listens once another document has been opened.
+        if self.sender.send(event).is_ok() {
+            self.context.request_repaint();
+        }
+    }
+}
+
+/// Starts a thread that hands `work` all that has been queued since it last looked.
+fn spawn<T: Send + 'static>(outbox: &Outbox, mut work: impl FnMut(Vec<T>) + Send + 'static) -> Queue<T> {
+    let (sender, receiver) = channel();
+    let load = Arc::<Load>::default();
+    let (outbox, own) = (outbox.clone(), load.clone());
+    let serve = move || {
+        while let Ok(first) = receiver.recv() {
+            let batch: Vec<_> = [first].into_iter().chain(receiver.try_iter()).collect();
+            let size = batch.len();
+            *own.begun.lock() = Some(Instant::now());
+            // A bug of ours must not take unsaved work with it.
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(batch))) {
+                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                let message = format!("internal error: {}", text.unwrap_or("a thread panicked"));
+                outbox.send(Event::Faulted(vec![Diagnostic::new(message).help("this is a bug in weft")]));
+            }
+            *own.begun.lock() = None;
+            own.pending.fetch_sub(size, Ordering::SeqCst);
+            outbox.context.request_repaint();
+        }
+    };
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(serve).expect("the system can start a thread");
+    Queue { sender, load }
+}
+
+/// The threads of one open document. They end when it is dropped.
+pub struct Engine {
+    compiler: Queue<Job>,
+    runner: Arc<Queue<Request>>,
+    outbox: Outbox,
+    events: Receiver<Event>,
+}
+
+impl Engine {
+    pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
+        let (sender, events) = channel();
+        let outbox = Outbox { sender, context: context.clone() };
+        let mut runner = run::Runner::new(hardware.clone(), outbox.clone());
+        let runner = Arc::new(spawn(&outbox, move |requests| runner.serve(requests)));
+        let mut compiler = compile::Compiler::new(hardware.processor.clone(), outbox.clone());
+        let loader = runner.clone();
+        let compiler = spawn(&outbox, move |mut jobs: Vec<Job>| {
+            if let Some(latest) = jobs.pop() {
+                loader.send(Request::Load(compiler.compile(&latest)));
+            }
+        });
+        Self { compiler, runner, outbox, events }
+    }
+
+    pub fn compile(&self, job: Job) {
+        self.compiler.send(job);
+    }
+
+    pub fn request(&self, request: Request) {
+        self.runner.send(request);
+    }
+
+    pub fn is_compiling(&self) -> bool {
+        self.compiler.load.pending.load(Ordering::SeqCst) > 0
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.runner.load.pending.load(Ordering::SeqCst) > 0
+    }
+
+    pub fn running_for(&self) -> Option<Duration> {
+        self.runner.load.begun.lock().map(|begun| begun.elapsed())
+    }
+
+    pub fn export(&self, job: Job, folder: PathBuf) {
+        let outbox = self.outbox.clone();
+        spawn(&self.outbox, move |_| outbox.send(Event::Said(compile::export(&job, &folder)))).send(());
+    }
+
+    pub fn events(&self) -> Vec<Event> {
+        self.events.try_iter().collect()
+    }
+}

@@ -1,0 +1,107 @@
+//! Keeps a copy of unsaved work, on a thread of its own so that a device that hangs does not stop it.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+use std::thread::JoinHandle;
+
+use serde::{Deserialize, Serialize};
+use weft_graph::document::Document;
+
+use super::open::{OpenFile, parse};
+
+/// Each editor has a folder with these two files. It holds the lock for as long as it lives.
+const LOCK: &str = "lock";
+const WORK: &str = "work.json";
+
+#[derive(Serialize, Deserialize)]
+struct Copy {
+    path: PathBuf,
+    has_file: bool,
+    text: String,
+}
+
+type Unsaved = (Arc<Document>, PathBuf, bool);
+
+pub struct Autosave {
+    folder: PathBuf,
+    last: Option<Arc<Document>>,
+    writer: Option<(Sender<Option<Unsaved>>, JoinHandle<()>)>,
+}
+
+fn write(file: &Path, unsaved: Option<Unsaved>) -> Result<(), Box<dyn std::error::Error>> {
+    match unsaved {
+        Some((document, path, has_file)) => {
+            Ok(weft_runtime::files::replace(file, &serde_json::to_vec(&Copy { path, has_file, text: document.to_ron() })?)?)
+        }
+        None => Ok(std::fs::remove_file(file)?),
+    }
+}
+
+impl Autosave {
+    pub fn start(parent: &Path) -> io::Result<Self> {
+        std::fs::create_dir_all(parent)?;
+        let folder = tempfile::tempdir_in(parent)?.keep();
+        let (lock, file) = (File::create(folder.join(LOCK))?, folder.join(WORK));
+        lock.lock()?;
+        let (sender, receiver) = channel();
+        let writer = std::thread::spawn(move || {
+            while let Ok(first) = receiver.recv() {
+                // The next edit tries again, and saving reports a disk that is full.
+                _ = write(&file, receiver.try_iter().last().unwrap_or(first));
+            }
+            drop(lock);
+        });
+        Ok(Self { folder, last: None, writer: Some((sender, writer)) })
+    }
+
+    pub fn follow(&mut self, file: &OpenFile) {
+        let unsaved = file.is_modified().then(|| file.history.document().clone());
+        if unsaved.as_ref().map(Arc::as_ptr) != self.last.as_ref().map(Arc::as_ptr) {
+            self.last.clone_from(&unsaved);
+            let unsaved = unsaved.map(|document| (document, file.path.clone(), file.has_file));
+            self.writer.iter().for_each(|(sender, _)| _ = sender.send(unsaved.clone()));
+        }
+    }
+}
+
+impl Drop for Autosave {
+    /// The copy stays if there is unsaved work, as when the editor ends in a panic.
+    fn drop(&mut self) {
+        if let Some((sender, writer)) = self.writer.take() {
+            drop(sender);
+            _ = writer.join();
+        }
+        if self.last.is_none() {
+            _ = std::fs::remove_dir_all(&self.folder);
+        }
+    }
+}
+
+/// The unsaved work of an editor that is no longer running.
+pub struct Orphan {
+    folder: PathBuf,
+    pub file: OpenFile,
+}
+
+impl Orphan {
+    pub fn find(parent: &Path) -> Option<Self> {
+        let is_abandoned = |folder: &PathBuf| File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
+        parent.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_abandoned).find_map(|folder| {
+            if !folder.join(WORK).exists() {
+                _ = std::fs::remove_dir_all(&folder);
+            }
+            let copy: Copy = serde_json::from_slice(&std::fs::read(folder.join(WORK)).ok()?).ok()?;
+            let file = OpenFile::recovered(parse(&copy.text, &copy.path).ok()?, &copy.path, copy.has_file);
+            Some(Self { folder, file })
+        })
+    }
+
+    /// Removes the copy.
+    pub fn take(self) -> OpenFile {
+        _ = std::fs::remove_dir_all(&self.folder);
+        self.file
+    }
+}

@@ -1,0 +1,141 @@
+//! The open document, and the file that it belongs in.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use weft_graph::document::edit::{Edit, GraphEdit, History};
+use weft_graph::document::{Document, Graph, Input};
+
+use crate::editor::trail::MAIN;
+
+pub struct OpenFile {
+    pub history: History,
+    /// Where it is saved. Until then, this only says where its relative paths start.
+    pub path: PathBuf,
+    pub has_file: bool,
+    saved: Option<Arc<Document>>,
+    /// The file as it was last read or written.
+    known_text: Option<String>,
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// How a document at `document` names a file: relative to itself if the file is in or below its folder.
+pub fn name_from(document: &Path, file: &Path) -> String {
+    let file = absolute(file);
+    match document.parent().and_then(|folder| file.strip_prefix(folder).ok()) {
+        Some(inside) => inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+        None => file.to_string_lossy().into_owned(),
+    }
+}
+
+/// `None` if there is no such file.
+fn read(path: &Path) -> Result<Option<String>, String> {
+    let unreadable = |error| format!("cannot read `{}`: {error}", path.display());
+    match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(file) if file.len() > weft_graph::limits::FILE_BYTES => Err(format!("`{}` is too large to be a document", path.display())),
+        _ => std::fs::read_to_string(path).map(Some).map_err(unreadable),
+    }
+}
+
+pub fn parse(text: &str, path: &Path) -> Result<Document, String> {
+    Document::parse(text, &path.file_name().unwrap_or_default().to_string_lossy()).map_err(|errors| errors.to_string())
+}
+
+impl OpenFile {
+    fn new(document: Document, path: &Path, has_file: bool, known_text: Option<String>) -> Self {
+        let history = History::new(document);
+        Self { saved: Some(history.document().clone()), history, path: absolute(path), has_file, known_text }
+    }
+
+    fn blank(import: Vec<String>) -> Document {
+        Document { import, graphs: [(MAIN.to_owned(), Graph::default())].into(), ..Document::default() }
+    }
+
+    pub fn empty() -> Self {
+        Self::new(Self::blank(Vec::new()), Path::new("untitled.ron"), false, None)
+    }
+
+    /// A file that does not exist is a new document, and so is a `.weft` file, which that imports.
+    pub fn load(path: &Path) -> Result<Self, String> {
+        if has_extension(path, "weft") {
+            let name = name_from(&absolute(path), path);
+            return Ok(Self::new(Self::blank(vec![name]), &path.with_extension("ron"), false, None));
+        }
+        let text = read(path)?;
+        let document = text.as_ref().map_or(Ok(Self::blank(Vec::new())), |text| parse(text, path))?;
+        Ok(Self::new(document, path, true, text))
+    }
+
+    /// Unpacks the examples into `folder`, since they name data files.
+    pub fn example(name: &str, folder: &Path) -> Result<Self, String> {
+        weft_assets::unpack_examples(folder).map_err(|error| format!("cannot unpack the examples into `{}`: {error}", folder.display()))?;
+        Ok(Self { has_file: false, known_text: None, ..Self::load(&folder.join(name))? })
+    }
+
+    pub fn recovered(document: Document, path: &Path, has_file: bool) -> Self {
+        Self { saved: None, ..Self::new(document, path, has_file, read(path).unwrap_or_default()) }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.saved.as_ref().is_none_or(|saved| !Arc::ptr_eq(saved, self.history.document()))
+    }
+
+    /// What another program has put in the file since this one last read or wrote it.
+    pub fn foreign_text(&self) -> Option<String> {
+        read(&self.path).ok()?.filter(|text| self.has_file && self.known_text.as_ref() != Some(text))
+    }
+
+    /// Takes the file's text, as a step that can be undone.
+    pub fn reload(&mut self, text: String) -> Result<(), String> {
+        self.history.replace(parse(&text, &self.path)?);
+        (self.saved, self.known_text) = (Some(self.history.document().clone()), Some(text));
+        Ok(())
+    }
+
+    /// Keeps the document, which may from now on replace this text.
+    pub fn overrule(&mut self, text: String) {
+        (self.saved, self.known_text) = (None, Some(text));
+    }
+
+    /// Saves under any name. In another folder, the paths in the document are changed to lead where they did.
+    pub fn save(&mut self, path: &Path) -> Result<(), String> {
+        let (path, edits) = (absolute(path), self.moving_edits(&absolute(path)));
+        let mut moved = History::new(Document::clone(self.history.document()));
+        moved.apply(edits.clone(), None)?;
+        let text = moved.document().to_ron();
+        weft_runtime::files::replace(&path, text.as_bytes()).map_err(|error| error.to_string())?;
+        self.history.apply(edits, None)?;
+        self.history.end_gesture();
+        (self.path, self.has_file) = (path, true);
+        (self.saved, self.known_text) = (Some(self.history.document().clone()), Some(text));
+        Ok(())
+    }
+
+    fn moving_edits(&self, to: &Path) -> Vec<Edit> {
+        if to.parent() == self.path.parent() {
+            return Vec::new();
+        }
+        let (document, moved) = (self.history.document(), |name: &String| name_from(to, &self.path.with_file_name(name)));
+        let mut edits = vec![Edit::SetImports(document.import.iter().map(moved).collect())];
+        for (graph_name, graph) in &document.graphs {
+            for (name, input) in graph.inputs.iter().filter(|(_, input)| input.file.is_some()) {
+                let input = Input { file: input.file.as_ref().map(moved), ..input.clone() };
+                edits.push(Edit::InGraph(graph_name.clone(), GraphEdit::PutInput(name.clone(), input)));
+            }
+        }
+        edits
+    }
+}

@@ -1,0 +1,202 @@
+//! The running document as the window knows it: what the engine has found, and whether it plays.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use weft_graph::check::Outline;
+use weft_graph::{Diagnostic, Subject};
+use weft_runtime::{Canceller, NodeTime};
+
+use super::engine::{Analysis, Engine, Event, Generated, Hardware, Job, Look, Pointer, Request, Seen};
+use super::trail::{Target, Trail};
+
+const LOG_LINES: usize = 5_000;
+/// A slow graph runs in slow motion, so that its steps stay as small as its author meant.
+const LONGEST_STEP: f32 = 1.0 / 30.0;
+const STEP: f32 = 1.0 / 60.0;
+/// A frame that has run for this long is stopped by a pause, a reset or an edit.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Live {
+    engine: Engine,
+    job: Option<Job>,
+    watched: Vec<(Target, Look)>,
+    canceller: Option<Canceller>,
+    /// The engine had nothing left to do when its events were last taken.
+    was_idle: bool,
+    advanced_at: Option<Instant>,
+    playing: bool,
+    /// Why the document cannot be compiled, though checking found nothing.
+    refusals: Vec<Diagnostic>,
+    /// Why the run has stopped.
+    faults: Vec<Diagnostic>,
+    pub analysis: Analysis,
+    /// Counts the changes to `analysis` and the problems.
+    pub findings: u64,
+    pub seen: Seen,
+    /// An older version runs, because this one has errors.
+    pub is_stale: bool,
+    pub generated: Option<Vec<Generated>>,
+    pub log: VecDeque<(String, Subject)>,
+    pub times: Vec<NodeTime>,
+}
+
+/// While a kernel cannot be read, its nodes keep the ports that they had.
+fn keep_ports(new: &mut Outline, old: &Outline) {
+    for (graph, old) in new.graphs.iter_mut().filter_map(|(name, graph)| Some((graph, old.graphs.get(name)?))) {
+        for (node, old) in graph.nodes.iter_mut().filter_map(|(name, node)| Some((node, old.nodes.get(name)?))) {
+            if node.broken && node.inputs.is_empty() && node.outputs.is_empty() {
+                (node.inputs, node.outputs) = (old.inputs.clone(), old.outputs.clone());
+            }
+        }
+    }
+}
+
+pub fn cost_text(time: Duration, bytes: u64) -> String {
+    format!("{:.3} ms, {:.1} MB", time.as_secs_f64() * 1e3, bytes as f64 / 1e6)
+}
+
+impl Live {
+    pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
+        let (job, watched, canceller, advanced_at, refusals, faults) = Default::default();
+        let (analysis, findings, seen, is_stale, generated, log, times) = Default::default();
+        let (engine, was_idle, playing) = (Engine::start(context, hardware), false, true);
+        Self { engine, job, watched, canceller, was_idle, advanced_at, playing, refusals, faults, analysis, findings, seen, is_stale, generated, log, times }
+    }
+
+    /// Takes in what the engine has done, and returns its remarks.
+    pub fn receive(&mut self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        self.was_idle = !self.is_busy();
+        for event in self.engine.events() {
+            self.findings += u64::from(matches!(event, Event::Checked(_) | Event::Refused(_) | Event::Faulted(_) | Event::Changed));
+            match event {
+                Event::Checked(mut analysis) => {
+                    keep_ports(&mut analysis.outline, &self.analysis.outline);
+                    self.analysis = analysis;
+                    self.refusals.clear();
+                }
+                Event::Compiled { stale, generated } => (self.is_stale, self.generated) = (stale, generated.or(self.generated.take())),
+                Event::Started(canceller) => self.canceller = Some(canceller),
+                Event::Changed => (self.faults, self.times) = Default::default(),
+                Event::Seen(seen) => self.seen = seen,
+                Event::Printed(lines) => {
+                    self.log.extend(lines);
+                    self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+                }
+                Event::Measured(times) => self.times = times,
+                Event::Refused(refusals) => self.refusals = refusals,
+                Event::Faulted(faults) => self.faults = faults,
+                Event::Said(remark) => remarks.push(remark),
+            }
+        }
+        remarks
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.analysis.diagnostics.iter().chain(&self.refusals).chain(&self.faults)
+    }
+
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.faults.first()
+    }
+
+    /// Compiles and looks at whatever differs from the last time.
+    pub fn follow(&mut self, job: Job, watched: Vec<(Target, Look)>) {
+        if watched != self.watched {
+            self.was_idle = false;
+            self.watched.clone_from(&watched);
+            self.engine.request(Request::Watch(watched));
+        }
+        if self.job.as_ref().is_none_or(|last| !last.asks_the_same(&job)) {
+            self.was_idle = false;
+            self.interrupt();
+            self.engine.compile(job.clone());
+        }
+        self.job = Some(job);
+    }
+
+    /// Starts the next frame once the last is done.
+    pub fn advance(&mut self, pointer: Pointer) {
+        if self.engine.is_running() {
+            return;
+        }
+        let last = self.advanced_at.take();
+        if self.is_playing() && self.seen.animated {
+            self.advanced_at = Some(Instant::now());
+            let seconds = last.map_or(STEP, |last| last.elapsed().as_secs_f32().min(LONGEST_STEP));
+            self.engine.request(Request::Advance(seconds, pointer));
+        }
+    }
+
+    fn interrupt(&self) {
+        if self.engine.running_for().is_some_and(|time| time > PATIENCE) {
+            self.canceller.iter().for_each(Canceller::cancel);
+        }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.playing && self.faults.is_empty()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.engine.is_compiling() || self.engine.is_running()
+    }
+
+    /// Whether all that has been asked for has been done, and is shown.
+    pub fn is_settled(&self) -> bool {
+        self.was_idle && !self.is_busy()
+    }
+
+    pub fn play(&mut self, playing: bool) {
+        self.playing = playing;
+        if playing { self.forget_faults() } else { self.interrupt() }
+    }
+
+    fn forget_faults(&mut self) {
+        if !std::mem::take(&mut self.faults).is_empty() {
+            self.findings += 1;
+            self.engine.request(Request::Reset);
+        }
+    }
+
+    pub fn step(&mut self, pointer: Pointer) {
+        self.playing = false;
+        self.forget_faults();
+        self.engine.request(Request::Advance(STEP, pointer));
+    }
+
+    pub fn reset(&mut self) {
+        self.interrupt();
+        self.forget_faults();
+        self.log.clear();
+        self.engine.request(Request::Reset);
+    }
+
+    pub fn measure(&self) {
+        self.engine.request(Request::Measure);
+    }
+
+    pub fn save_view(&self, target: Target, file: PathBuf) {
+        self.engine.request(Request::Save(target, file));
+    }
+
+    pub fn export(&self, folder: PathBuf) {
+        self.job.iter().for_each(|job| self.engine.export(job.clone(), folder.clone()));
+    }
+
+    /// What a node took when it was measured, with all that it was fused with.
+    pub fn cost(&self, trail: &Trail, node: &str) -> Option<String> {
+        let own: Vec<_> = self.times.iter().filter(|time| time.nodes.iter().any(|origin| trail.leads_to(origin, node))).collect();
+        let is_fused = own.iter().flat_map(|time| &time.nodes).any(|origin| !trail.leads_to(origin, node));
+        let text = cost_text(own.iter().map(|one| one.time).sum(), own.iter().map(|one| one.bytes).sum());
+        (!own.is_empty()).then(|| if is_fused { format!("{text}, fused") } else { text })
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.canceller.iter().for_each(Canceller::cancel);
+    }
+}

@@ -1,0 +1,226 @@
+//! The editor. The document is its only model: panels draw it and ask for actions, and each change is an edit.
+
+mod action;
+mod add;
+mod bars;
+mod board;
+mod canvas;
+mod code;
+mod command;
+mod dialog;
+mod dock;
+mod engine;
+mod field;
+mod files;
+mod follow;
+mod hunt;
+mod inspector;
+mod live;
+mod offers;
+mod perform;
+mod picker;
+mod rows;
+mod scene;
+mod selection;
+mod theme;
+mod trail;
+mod viewer;
+mod window;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{CentralPanel, Event, FocusDirection, Frame, Panel, Ui, ViewportCommand};
+use weft_graph::document::Document;
+
+use self::action::{Action, Next};
+use self::board::Board;
+use self::canvas::Canvas;
+use self::command::Command;
+use self::dialog::Dialog;
+use self::dock::Dock;
+pub use self::engine::Hardware;
+use self::files::{Autosave, OpenFile, Orphan, Watcher};
+use self::live::Live;
+use self::picker::Picker;
+use self::scene::Scene;
+use self::trail::{Target, Trail};
+use self::viewer::Viewer;
+pub use self::window::open;
+
+/// Typing that stops for this many seconds is one undo step.
+const PAUSE: f64 = 1.5;
+
+/// What an editor has from the machine that it runs on.
+#[derive(Clone)]
+pub struct Setup {
+    pub hardware: Hardware,
+    /// For copies of unsaved work, and the examples.
+    pub storage: PathBuf,
+    pub has_system_dialogs: bool,
+}
+
+pub struct Editor {
+    context: egui::Context,
+    setup: Setup,
+    file: OpenFile,
+    autosave: Option<Autosave>,
+    watcher: Watcher,
+    /// Counts the changes to imports and data files.
+    disk_changes: u64,
+    live: Live,
+    /// The document is checked but not run.
+    is_held: bool,
+    is_hunting: bool,
+    trail: Trail,
+    board: Board,
+    /// What the board was made from.
+    board_of: Option<(Arc<Document>, String, u64)>,
+    selection: BTreeSet<String>,
+    peeked: Option<Target>,
+    canvas: Canvas,
+    viewer: Viewer,
+    dock: Dock,
+    picker: Option<Picker>,
+    dialog: Option<Dialog>,
+    remark: String,
+    title: String,
+    edited_at: f64,
+}
+
+impl Setup {
+    fn examples(&self) -> PathBuf {
+        self.storage.join(concat!("examples-", env!("CARGO_PKG_VERSION")))
+    }
+
+    fn unsaved(&self) -> PathBuf {
+        self.storage.join("unsaved")
+    }
+}
+
+impl Editor {
+    /// Opens a file, or else an example.
+    pub fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, String> {
+        let first = || weft_assets::examples().min_by_key(|example| !example.name.starts_with("reaction"));
+        let example = || first().and_then(|example| OpenFile::example(example.name, &setup.examples()).ok());
+        let file = file.map_or_else(|| Ok(example().unwrap_or_else(OpenFile::empty)), OpenFile::load)?;
+        theme::install(context);
+        let mut editor = Self::with_file(context, setup, file);
+        editor.dialog = Orphan::find(&editor.setup.unsaved()).map(Dialog::Recover);
+        Ok(editor)
+    }
+
+    fn with_file(context: &egui::Context, setup: Setup, file: OpenFile) -> Self {
+        let autosave = Autosave::start(&setup.unsaved());
+        let editor = Self {
+            context: context.clone(),
+            remark: autosave.as_ref().err().map(|error| format!("Unsaved work cannot be kept safe: {error}")).unwrap_or_default(),
+            autosave: autosave.ok(),
+            watcher: Watcher::start(context.clone()),
+            disk_changes: 0,
+            live: Live::start(context, &setup.hardware),
+            is_held: false,
+            is_hunting: false,
+            trail: Trail::start(file.history.document()),
+            board: Board::default(),
+            board_of: None,
+            selection: BTreeSet::new(),
+            peeked: None,
+            canvas: Canvas::default(),
+            viewer: Viewer::default(),
+            dock: Dock::default(),
+            picker: None,
+            dialog: None,
+            title: String::new(),
+            edited_at: 0.0,
+            setup,
+            file,
+        };
+        editor.remember_file();
+        editor
+    }
+
+    fn replace_file(&mut self, file: OpenFile) {
+        self.autosave.iter_mut().for_each(|autosave| autosave.follow(&OpenFile::empty()));
+        *self = Self::with_file(&self.context, self.setup.clone(), file);
+    }
+
+    pub fn document(&self) -> &Document {
+        self.file.history.document()
+    }
+
+    /// Whether all that has been asked for has been compiled, run and shown.
+    pub fn is_settled(&self) -> bool {
+        self.live.is_settled()
+    }
+
+    /// How many pipelines the open document has needed so far.
+    pub fn compiled_pipelines(&self) -> u64 {
+        self.live.seen.compiled_pipelines
+    }
+
+    fn scene<'a>(&'a self, viewed: Option<&'a Target>) -> Scene<'a> {
+        let Self { trail, board, selection, live, .. } = self;
+        Scene { document: self.document(), trail, board, selection, live, viewed }
+    }
+
+    /// One frame of the window.
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.receive();
+        let mut actions = self.read_input();
+        self.show_panels(ui, &mut actions);
+        self.picker.take_if(|picker| !picker.show(&self.context, &mut actions));
+        self.show_dialog();
+        self.peeked = None;
+        if actions.iter().any(|action| !matches!(action, Action::Peek(_))) {
+            self.context.request_repaint();
+        }
+        actions.into_iter().for_each(|action| self.perform(action));
+        self.send();
+    }
+
+    fn read_input(&mut self) -> Vec<Action> {
+        let context = self.context.clone();
+        if context.input(|input| input.viewport().close_requested()) && self.file.is_modified() {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.leave(Next::Quit);
+        }
+        let (pressed, is_down) = context.input(|input| (input.pointer.any_pressed(), input.pointer.any_down()));
+        if pressed || !is_down && context.time() > self.edited_at + PAUSE {
+            self.file.history.end_gesture();
+        }
+        if self.dialog.is_some() || self.picker.is_some() {
+            return Vec::new();
+        }
+        self.receive_drops();
+        let is_typing = context.text_edit_focused();
+        let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
+        context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing).into_iter().for_each(|text| self.paste(&text));
+        let commands = context.input_mut(|input| Command::pressed(input, is_typing));
+        if commands.contains(&Command::Add) {
+            context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        }
+        commands.into_iter().map(Action::Command).collect()
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let viewed = self.viewed();
+        let Self { file, trail, board, selection, live, canvas, viewer, dock, remark, setup, .. } = self;
+        let scene = &Scene { document: file.history.document(), trail, board, selection, live, viewed: viewed.as_ref() };
+        let (size, frame) = (ui.available_size(), Frame::side_top_panel(ui.style()).inner_margin(theme::PANEL_MARGIN));
+        Panel::top("menus").frame(frame).show(ui, |ui| bars::show_menus(ui, scene, actions));
+        let device = setup.hardware.processor.name();
+        Panel::bottom("status").show(ui, |ui| bars::show_status(ui, scene, remark, &device, actions));
+        let side = Panel::right("side").frame(Frame::NONE).resizable(true).default_size(0.32 * size.x);
+        side.size_range(theme::SIDE_WIDTH..=(0.75 * size.x).max(theme::SIDE_WIDTH)).show(ui, |ui| {
+            let top = Panel::top("viewer").frame(frame).resizable(true).default_size(0.32 * size.x + 48.0);
+            top.size_range(120.0..=(size.y - 120.0).max(120.0)).show(ui, |ui| viewer.show(ui, scene, actions));
+            CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, scene, actions));
+        });
+        let bottom = Panel::bottom("dock").frame(frame).resizable(true).default_size(0.3 * size.y);
+        bottom.size_range(60.0..=(size.y - 160.0).max(60.0)).show(ui, |ui| dock.show(ui, scene, actions));
+        Panel::top("breadcrumbs").frame(frame).show(ui, |ui| bars::show_breadcrumbs(ui, scene, actions));
+        CentralPanel::no_frame().show(ui, |ui| canvas.show(ui, scene, actions));
+    }
+}

@@ -1,0 +1,223 @@
+//! Does what the panels and the keys have asked for.
+
+use egui::{Id, Pos2, Theme, ViewportCommand};
+use weft_graph::Subject;
+use weft_graph::document::edit::{Edit, GraphEdit, graphs_run_by};
+use weft_graph::document::{Document, Node};
+
+use super::Editor;
+use super::action::{Action, Next};
+use super::board::{Card, End, card_of};
+use super::command::Command;
+use super::dialog::Dialog;
+use super::dock::Tab;
+use super::files::Purpose;
+use super::picker::{Entry, Picker};
+use super::trail::Trail;
+use super::{field, inspector, offers, theme};
+
+impl Editor {
+    pub(super) fn perform(&mut self, action: Action) {
+        match action {
+            Action::Command(command) => self.obey(command),
+            Action::Edit(edits, gesture) => _ = self.edit(edits, gesture),
+            Action::EditGraph(edits, gesture) => _ = self.edit(self.in_graph(edits), gesture),
+            Action::Search(at, end) => self.search(at, end),
+            Action::Add(addition, at, end) => self.add(addition, at, end),
+            Action::Go(trail) => self.go(trail),
+            Action::Enter(node) => self.enter(&node),
+            Action::View(path) => self.viewer.view(Some(self.trail.target(&path))),
+            Action::Peek(path) => self.peeked = Some(self.trail.target(&path)),
+            Action::Select(names) => self.selection = names,
+            Action::Locate(subject) => self.locate(&subject),
+            Action::Reveal(excerpt) => {
+                if self.dock.code.reveal(&excerpt, &self.file.history.document().source) {
+                    self.dock.tab = Tab::Code;
+                }
+            }
+            Action::Say(remark) => self.say(remark),
+        }
+    }
+
+    pub(super) fn say(&mut self, remark: impl Into<String>) {
+        self.remark = remark.into();
+        self.context.request_repaint();
+    }
+
+    /// Edits of the graph on the canvas. They fix the cards that were placed automatically, so that none jumps.
+    pub(super) fn in_graph(&self, edits: Vec<GraphEdit>) -> Vec<Edit> {
+        let graph = self.trail.graph();
+        let made = (!self.document().graphs.contains_key(graph)).then(|| Edit::AddGraph(graph.to_owned()));
+        let edits = [GraphEdit::Place(self.board.unplaced())].into_iter().chain(edits);
+        made.into_iter().chain(edits.map(|edit| Edit::InGraph(graph.to_owned(), edit))).collect()
+    }
+
+    /// Whether the edits were made.
+    pub(super) fn edit(&mut self, edits: Vec<Edit>, gesture: Option<Id>) -> bool {
+        let renamed = edits.iter().find_map(|edit| match edit {
+            Edit::InGraph(_, GraphEdit::Rename { from, to }) | Edit::RenameGraph { from, to } => Some((edit.clone(), from.clone(), to.clone())),
+            _ => None,
+        });
+        self.canvas.hold(self.trail.graph());
+        self.edited_at = self.context.time();
+        let outcome = self.file.history.apply(edits, gesture.map(|id| id.value()));
+        self.say(outcome.clone().err().map(|refusal| format!("Not done: {refusal}")).unwrap_or_default());
+        match renamed.filter(|_| outcome.is_ok()) {
+            Some((Edit::RenameGraph { .. }, from, to)) if self.trail.root == from => self.trail.root = to,
+            Some((Edit::InGraph(..), from, to)) => self.follow_rename(&from, to),
+            _ => {}
+        }
+        self.refresh();
+        outcome.is_ok()
+    }
+
+    fn follow_rename(&mut self, from: &str, to: String) {
+        if let Some(viewed) = self.viewer.target.as_mut().filter(|viewed| viewed.trail == self.trail)
+            && weft_graph::document::edit::root(&viewed.path) == from
+        {
+            viewed.path.replace_range(..from.len(), &to);
+        }
+        self.selection = [to].into();
+    }
+
+    pub(super) fn edit_and_select<const N: usize>(&mut self, edits: Vec<Edit>, names: [String; N]) {
+        if self.edit(edits, None) {
+            self.selection = names.into();
+        }
+    }
+
+    fn search(&mut self, at: Pos2, end: Option<End>) {
+        let point = self.canvas.point_at(at);
+        let entry = |proposal: offers::Proposal| Entry {
+            label: proposal.label,
+            aside: proposal.kind.to_owned(),
+            doc: proposal.doc,
+            action: Action::Add(proposal.addition, point, end.clone()),
+        };
+        let viewed = self.viewed();
+        let entries = offers::proposals(&self.scene(viewed.as_ref()), end.as_ref()).into_iter().map(entry).collect();
+        self.picker = Some(Picker::new("Search for a node", at, entries));
+    }
+
+    fn show_palette(&mut self) {
+        let entry = |command: Command| Entry {
+            label: command.label().to_owned(),
+            aside: command.shortcut_text(&self.context),
+            doc: String::new(),
+            action: Action::Command(command),
+        };
+        let at = self.context.content_rect().center_top() + egui::vec2(-theme::PICKER_WIDTH / 2.0, 60.0);
+        self.picker = Some(Picker::new("Search for a command", at, Command::all().map(entry).collect()));
+    }
+
+    fn go(&mut self, trail: Trail) {
+        if trail.root != self.trail.root {
+            self.viewer.view(None);
+        }
+        let came_from = self.trail.calls.get(trail.calls.len()).filter(|_| self.trail.first(trail.calls.len()) == trail);
+        self.selection = came_from.map(|call| call.node.clone()).into_iter().collect();
+        self.trail = trail;
+        self.refresh();
+    }
+
+    fn enter(&mut self, name: &str) {
+        let document: &Document = self.file.history.document();
+        let Some(node) = document.graphs.get(self.trail.graph()).and_then(|graph| graph.nodes.get(name)) else { return };
+        let (catalogue, runs) = (&self.live.analysis.catalogue, graphs_run_by(node));
+        if let Some(graph) = runs.iter().find(|graph| document.graphs.contains_key(*graph)) {
+            return self.go(self.trail.then(name, graph));
+        }
+        let Node::Kernel { name: kernel, .. } = node else {
+            return runs.first().into_iter().for_each(|graph| self.say(format!("`{graph}` belongs to another file")));
+        };
+        let is_it = |offer: &&weft_graph::check::Offer| offer.name == *kernel || offer.name.ends_with(&format!("::{kernel}"));
+        let offer = catalogue.kernels.iter().filter(is_it).min_by_key(|offer| (offer.name != *kernel, offer.name.starts_with("std::")));
+        offer.and_then(|offer| offer.excerpt.clone()).into_iter().for_each(|excerpt| self.perform(Action::Reveal(excerpt)));
+    }
+
+    pub(super) fn locate(&mut self, subject: &Subject) {
+        let Some(graph) = subject.graph.as_ref().filter(|graph| self.document().graphs.contains_key(*graph)) else { return };
+        if graph != self.trail.graph() {
+            self.go(Trail::to(self.document(), graph));
+        }
+        self.selection = card_of(subject).map(str::to_owned).into_iter().collect();
+        let bounds = self.selection_bounds();
+        if bounds.is_positive() && !self.canvas.is_in_view(bounds) {
+            self.canvas.fit(graph, bounds);
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        if command.needs_selection() && self.selection.is_empty() {
+            return self.say("Select a node first");
+        }
+        let first = self.selection.first().cloned().unwrap_or_default();
+        match command {
+            Command::New => self.leave(Next::Empty),
+            Command::Open => self.ask_path(Purpose::Open),
+            Command::Start => self.dialog = Some(Dialog::Start),
+            Command::Save => self.save(None),
+            Command::SaveAs => self.ask_path(Purpose::Save(None)),
+            Command::Import => self.ask_path(Purpose::Import),
+            Command::Export => self.ask_path(Purpose::Export),
+            Command::SaveView => self.ask_path(Purpose::SaveView),
+            Command::Quit => self.leave(Next::Quit),
+            Command::Undo => self.file.history.undo(),
+            Command::Redo => self.file.history.redo(),
+            Command::Cut => {
+                self.copy();
+                self.delete();
+            }
+            Command::Copy => self.copy(),
+            Command::Paste => self.context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::Duplicate => self.duplicate(),
+            Command::Delete => self.delete(),
+            Command::SelectAll => self.selection = self.board.cards.keys().cloned().collect(),
+            Command::Rename => {
+                field::start_typing(&self.context, inspector::name_id(&first), &first);
+                self.selection = [first].into();
+            }
+            Command::Add => self.search(self.canvas.spot(&self.context), None),
+            Command::Enter => self.enter(&first),
+            Command::Leave => self.go(self.trail.first(self.trail.calls.len().saturating_sub(1))),
+            Command::Group => self.group(false),
+            Command::GroupRepeated => self.group(true),
+            Command::Gather => self.gather(),
+            Command::Surround => self.surround(),
+            Command::NewGraph => {
+                let name = self.fresh_graph_name("graph");
+                self.edit(vec![Edit::AddGraph(name.clone())], None).then(|| self.go(Trail::at(&name)));
+            }
+            Command::Tidy => self.tidy(),
+            Command::Fit if self.selection.len() < 2 => self.canvas.fit_all(self.trail.graph()),
+            Command::Fit => self.canvas.fit(self.trail.graph(), self.selection_bounds()),
+            Command::View => self.viewer.view(self.selected().find_map(Card::main_path).map(|path| self.trail.target(&path))),
+            Command::Thumbnail => self.toggle_thumbnails(),
+            Command::ShowCode => self.dock.tab = Tab::Code,
+            Command::ShowConsole => self.dock.tab = Tab::Console,
+            Command::ShowGenerated => self.dock.tab = Tab::Wgsl,
+            Command::SwitchTheme => self.context.set_theme(Theme::from_dark_mode(self.context.theme() == Theme::Light)),
+            Command::Palette => self.show_palette(),
+            Command::PlayPause | Command::Step | Command::Reset | Command::Measure | Command::FindNan => self.run(command),
+        }
+    }
+
+    fn run(&mut self, command: Command) {
+        (self.is_held, self.is_hunting) = (false, command == Command::FindNan && !self.is_hunting);
+        self.say(if self.is_hunting { "Running from the first frame until a NaN appears…" } else { "" });
+        match command {
+            Command::PlayPause => self.live.play(!self.live.is_playing()),
+            Command::Step => self.live.step(self.viewer.pointer),
+            Command::Reset => self.live.reset(),
+            Command::Measure => {
+                self.live.measure();
+                self.dock.tab = Tab::Times;
+            }
+            _ if self.is_hunting => {
+                self.live.reset();
+                self.live.play(true);
+            }
+            _ => {}
+        }
+    }
+}
