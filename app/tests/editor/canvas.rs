@@ -1,0 +1,250 @@
+use egui::{Event, Key, Modifiers, PointerButton, vec2};
+use weft_graph::document::Node;
+
+use crate::driver::{Driver, document};
+
+const SOURCE: &str = "
+const ONE: f32 = 1.0;
+
+fn unused() {}
+
+/// Multiplies.
+#[kernel]
+fn grow(x: &mut NdArray<f32>, #[range(0.0..=10.0)] by: f32) {
+    for i in x { x[i] *= by * ONE; }
+}
+";
+
+/// Yields 6.
+fn chain() -> Driver {
+    let mut editor = Driver::open(&document(
+        SOURCE,
+        r#"inputs: {"numbers": Input(type: "NdArray<f32>", default: "[1.0, 2.0]"), "n": Input(type: "i32", default: "4")},
+        nodes: {
+            "grow": Kernel(name: "grow", args: {"x": Wire("numbers"), "by": Value("2.0")}),
+            "total": Kernel(name: "sum", args: {"x": Wire("grow.x")}),
+        },
+        outputs: {"total": Wire("total.out")}"#,
+    ));
+    editor.wait_for("6");
+    editor
+}
+
+/// Makes a gesture, and checks that one Undo takes all of it back and one Redo makes it again.
+#[track_caller]
+fn as_one_step(editor: &mut Driver, gesture: impl FnOnce(&mut Driver)) {
+    let before = editor.document().to_ron();
+    gesture(editor);
+    let after = editor.document().to_ron();
+    assert_ne!(after, before);
+    editor.command(Key::Z);
+    assert_eq!(editor.document().to_ron(), before);
+    editor.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(editor.document().to_ron(), after);
+}
+
+#[test]
+fn a_box_selects_and_a_drag_moves_the_selection() {
+    let mut editor = chain();
+    let before = ["Node grow", "Node total", "Node Outputs"].map(|node| editor.rect(node));
+    let both = (before[0] | before[1]).expand(14.0);
+    editor.drag_between(both.min, both.max);
+    as_one_step(&mut editor, |editor| editor.drag_by("Node grow", vec2(30.0, 90.0)));
+    assert_eq!(editor.rect("Node grow").min, before[0].min + vec2(30.0, 90.0));
+    assert_eq!(editor.rect("Node total").min, before[1].min + vec2(30.0, 90.0));
+    assert_eq!(editor.rect("Node Outputs"), before[2]);
+}
+
+#[test]
+fn a_slider_drag_is_one_step_and_compiles_no_shader() {
+    let mut editor = chain();
+    let pipelines = editor.editor().compiled_pipelines();
+    as_one_step(&mut editor, |editor| editor.drag_by("Value grow.by", vec2(400.0, 0.0)));
+    editor.wait_for("30");
+    assert_eq!(editor.editor().compiled_pipelines(), pipelines);
+}
+
+#[test]
+fn a_wire_that_does_not_fit_says_why_and_is_not_made() {
+    let mut editor = chain();
+    let (before, port) = (editor.document().clone(), editor.at("Input grow.by"));
+    editor.pull(editor.at("Output n"), port);
+    assert!(editor.texts().iter().any(|text| text.contains("`f32`") && text.contains("`i32`")), "{:?}", editor.texts());
+    editor.button(port, PointerButton::Primary, false);
+    editor.drag("Output total.out", "Input grow.by");
+    editor.wait_for_part("cycle");
+    assert_eq!(*editor.document(), before);
+}
+
+#[test]
+fn a_wire_pulled_off_its_port_is_removed() {
+    let mut editor = chain();
+    as_one_step(&mut editor, |editor| editor.drag_between(editor.at("Input total.x"), editor.blank()));
+    editor.assert_has(&[r#""total": Kernel(name: "sum")"#]);
+    editor.wait_for("1 error");
+}
+
+#[test]
+fn a_wire_dropped_on_nothing_offers_what_fits_and_wires_it() {
+    let mut editor = chain();
+    editor.drag_between(editor.at("Output grow.x"), editor.blank());
+    assert!(editor.shows("Heap") && editor.shows("argmax") && !editor.shows("linspace") && !editor.shows("Input f32"));
+    editor.enter("mean");
+    editor.drag("Output mean.out", "Input Outputs.total");
+    editor.wait_for("3");
+}
+
+#[test]
+fn a_node_dropped_on_a_wire_goes_into_it() {
+    let mut editor = chain();
+    editor.add("scan");
+    let wire = editor.at("Output grow.x").lerp(editor.at("Input total.x"), 0.5);
+    as_one_step(&mut editor, |editor| editor.drag_by("Node scan", wire - editor.rect("Node scan").center()));
+    editor.assert_has(&[r#""x": Wire("grow.x")"#, r#""x": Wire("scan.out")"#]);
+    editor.wait_for("8");
+}
+
+#[test]
+fn a_rename_takes_the_wires_along_and_a_deletion_cuts_them() {
+    let mut editor = chain();
+    editor.select(&["grow"]);
+    editor.press(Key::F2);
+    as_one_step(&mut editor, |editor| editor.enter("twice"));
+    editor.assert_has(&[r#"Wire("twice.x")"#]);
+    editor.select(&["twice"]);
+    as_one_step(&mut editor, |editor| editor.press(Key::Delete));
+    assert!(!editor.document().to_ron().contains("twice"));
+}
+
+#[test]
+fn nodes_are_copied_to_another_window_with_the_source_that_they_need() {
+    let (mut editor, mut other) = (chain(), Driver::open(&document("", "")));
+    editor.select(&["numbers", "grow", "total"]);
+    editor.send(Event::Copy);
+    other.send(Event::Paste(editor.clipboard.clone()));
+    other.settle();
+    other.press(Key::F);
+    other.drag("Output total.out", "Input Outputs.new output");
+    other.wait_for("6");
+    other.assert_has(&["const ONE", "/// Multiplies."]);
+    assert!(!other.document().source.contains("unused"));
+
+    as_one_step(&mut editor, |editor| editor.command(Key::D));
+    editor.assert_has(&[r#"{"x": Wire("grow2.x")}"#]);
+    assert_eq!(editor.document().source, SOURCE);
+}
+
+#[test]
+fn a_selection_becomes_a_loop_that_can_be_entered_and_left() {
+    let mut editor = chain();
+    editor.select(&["grow"]);
+    as_one_step(&mut editor, |editor| editor.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::G));
+    editor.fill("Value pass.count", "3");
+    editor.wait_for("24");
+    editor.select(&["pass"]);
+    editor.press(Key::I);
+    editor.fill("Value grow.by", "3");
+    editor.wait_for("81");
+    editor.click("Graph main");
+    assert!(editor.shows("Node pass") && !editor.shows("Node grow"));
+}
+
+#[test]
+fn a_value_is_promoted_to_an_input_with_its_range() {
+    let mut editor = chain();
+    editor.click_at(editor.at("Value grow.by"), PointerButton::Secondary);
+    as_one_step(&mut editor, |editor| editor.click("Promote to an input"));
+    editor.assert_has(&[r#""by": Input(type: "f32", default: "2.0", range: (0, 10))"#, r#""by": Wire("by")"#]);
+    editor.fill("Value by", "5");
+    editor.wait_for("15");
+}
+
+#[test]
+fn values_are_gathered_into_a_pack_that_unfolds() {
+    let mut editor = chain();
+    editor.select(&["numbers", "grow"]);
+    as_one_step(&mut editor, |editor| editor.command(Key::K));
+    editor.assert_has(&[r#"{"numbers": Wire("numbers"), "by": Value("2.0")}"#, r#""by": Wire("pack.by")"#]);
+    editor.wait_for("6");
+    editor.press(Key::L);
+    editor.drag("Output n", "Input pack.new member");
+    assert!(!editor.shows("Output pack.n ") && editor.texts().iter().all(|text| text != "Output pack.n"));
+    editor.click("Unfold pack");
+    editor.drag("Output pack.n", "Input Outputs.total");
+    editor.wait_for("4");
+}
+
+#[test]
+fn a_heap_grows_a_port_for_each_item_and_they_can_be_reordered() {
+    let mut editor = chain();
+    editor.add("Heap");
+    editor.drag("Output numbers", "Input heap.new item");
+    editor.drag("Output grow.x", "Input heap.new item");
+    editor.click("Menu of item 1");
+    editor.click("Move up");
+    editor.assert_has(&[r#"Heap(items: [Wire("grow.x"), Wire("numbers")])"#]);
+    editor.press(Key::V);
+    editor.wait_for("1: NdArray<f32>   2");
+}
+
+#[test]
+fn an_expression_has_a_port_for_each_name_in_it() {
+    let mut editor = chain();
+    editor.add("Expr");
+    editor.enter("a.max(0.0) + offset * ONE");
+    editor.drag("Output total.out", "Input expr.a");
+    editor.fill("Value expr.offset", "0.25");
+    editor.drag("Output expr", "Input Outputs.total");
+    editor.wait_for("6.25");
+    assert!(matches!(&editor.main().nodes["expr"], Node::Expr { args, .. } if args.len() == 2));
+}
+
+#[test]
+fn a_frame_carries_its_nodes_and_a_note_keeps_its_text() {
+    let mut editor = chain();
+    editor.select(&["grow"]);
+    editor.command(Key::J);
+    editor.enter("Growth");
+    let before = editor.rect("Node grow");
+    as_one_step(&mut editor, |editor| editor.drag_by("Frame Growth", vec2(0.0, 100.0)));
+    assert_eq!(editor.rect("Node grow"), before.translate(vec2(0.0, 100.0)));
+    editor.add("Note");
+    editor.write("Read \"this\"");
+    editor.settle();
+    assert_eq!(editor.document().layout.graphs["main"].notes[0].text, "Read \"this\"");
+}
+
+#[test]
+fn the_wheel_zooms_about_the_pointer_and_f_fits_again() {
+    let mut editor = chain();
+    let (before, port) = (editor.rect("Node grow"), editor.at("Output grow.x"));
+    let wheel = |unit, delta| Event::MouseWheel { unit, delta, phase: egui::TouchPhase::Move, modifiers: Modifiers::NONE };
+    editor.send(Event::PointerMoved(port));
+    editor.send(wheel(egui::MouseWheelUnit::Line, vec2(0.0, 2.0)));
+    assert!(editor.rect("Node grow").width() > 1.2 * before.width());
+    assert!(editor.at("Output grow.x").distance(port) < 0.5);
+    editor.send(wheel(egui::MouseWheelUnit::Point, vec2(25.0, 0.0)));
+    assert!(editor.at("Output grow.x").distance(port + vec2(25.0, 0.0)) < 0.5);
+    editor.press(Key::F);
+    assert_eq!(editor.rect("Node grow"), before);
+}
+
+#[test]
+fn every_example_opens_without_errors_or_overlapping_nodes() {
+    let mut editor = Driver::open(&document("", ""));
+    for example in weft_assets::examples() {
+        editor.click("Button: Examples and recent files…");
+        // Leaving at once spares the device the frames.
+        let tile = editor.at(&format!("Example {}", example.name.trim_end_matches(".ron").replace('_', " ")));
+        editor.button(tile, PointerButton::Primary, true);
+        editor.button(tile, PointerButton::Primary, false);
+        editor.press(Key::Space);
+        let nodes: Vec<_> = editor.texts().into_iter().filter(|text| text.starts_with("Node ")).collect();
+        assert!(editor.texts().iter().any(|text| text == "Console"), "{} has errors", example.name);
+        for (at, node) in nodes.iter().enumerate() {
+            assert!(editor.rect("Canvas").contains_rect(editor.rect(node)), "{node} of {} is cut off", example.name);
+            let covered = nodes[..at].iter().find(|other| editor.rect(other).intersects(editor.rect(node)));
+            assert_eq!(covered, None, "{node} of {} covers another", example.name);
+        }
+    }
+}

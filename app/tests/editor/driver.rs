@@ -1,0 +1,249 @@
+//! An editor in a harness, and the gestures that tests make in it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use tempfile::TempDir;
+use weft_app::editor::{Editor, Hardware, Setup};
+use weft_graph::document::{Document, Graph};
+use weft_runtime::Device;
+
+/// Only a test that fails waits this long.
+const DEADLINE: Duration = Duration::from_secs(120);
+
+static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(None, false).expect("the editor's tests need a GPU"));
+
+pub struct Driver {
+    pub harness: Harness<'static, Option<Editor>>,
+    pub folder: Arc<TempDir>,
+    /// What was copied last.
+    pub clipboard: String,
+}
+
+/// A document with this source, whose graph `main` has these fields.
+pub fn document(source: &str, main: &str) -> String {
+    format!("Document(version: 1, source: r#\"{source}\"#, graphs: {{\"main\": Graph({main})}})")
+}
+
+impl Driver {
+    pub fn open(text: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("test.ron"), text).unwrap();
+        Self::start(folder.into(), Some("test.ron"))
+    }
+
+    pub fn start(folder: Arc<TempDir>, file: Option<&str>) -> Self {
+        let hardware = Hardware { processor: DEVICE.clone().into(), device: DEVICE.clone(), window: None };
+        let setup = Setup { hardware, storage: folder.path().join("storage"), has_system_dialogs: false };
+        let file = file.map(|name| folder.path().join(name));
+        let show = move |ui: &mut egui::Ui, editor: &mut Option<Editor>| {
+            editor.get_or_insert_with(|| Editor::new(ui.ctx(), setup.clone(), file.as_deref()).unwrap()).show(ui);
+        };
+        let harness = Harness::builder().with_size([1800.0, 1100.0]).with_step_dt(1.0 / 60.0).build_ui_state(show, None);
+        let mut driver = Self { harness, folder, clipboard: String::new() };
+        driver.settle();
+        driver
+    }
+
+    pub fn editor(&self) -> &Editor {
+        self.harness.state().as_ref().unwrap()
+    }
+
+    pub fn document(&self) -> &Document {
+        self.editor().document()
+    }
+
+    pub fn main(&self) -> &Graph {
+        &self.document().graphs["main"]
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.file("test.ron")
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn step(&mut self) {
+        self.harness.step();
+        for command in &self.harness.output().platform_output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.clipboard.clone_from(text);
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        while !holds(self) {
+            assert!(start.elapsed() < DEADLINE, "never saw {what} in {:#?}\n{}", self.texts(), self.document().to_ron());
+            std::thread::sleep(Duration::from_millis(5));
+            self.step();
+        }
+    }
+
+    /// Waits until the editor shows the outcome of all that was done.
+    pub fn settle(&mut self) {
+        self.harness.run_steps(2);
+        self.wait_until("the end of the work", |this| this.editor().is_settled());
+        self.harness.run_steps(2);
+    }
+
+    /// The names and texts of all widgets.
+    pub fn texts(&self) -> Vec<String> {
+        use egui_kittest::kittest::NodeT;
+        let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
+        nodes.filter_map(|node| node.label().or(node.value())).collect()
+    }
+
+    pub fn shows(&self, part: &str) -> bool {
+        self.texts().iter().any(|text| text.contains(part))
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, label: &str) {
+        self.wait_until(label, |this| this.texts().iter().any(|text| text == label));
+    }
+
+    #[track_caller]
+    pub fn wait_for_part(&mut self, part: &str) {
+        self.wait_until(part, |this| this.shows(part));
+    }
+
+    #[track_caller]
+    pub fn assert_has(&self, parts: &[&str]) {
+        let text = self.document().to_ron();
+        parts.iter().for_each(|part| assert!(text.contains(part), "no {part} in {text}"));
+    }
+
+    #[track_caller]
+    pub fn rect(&self, label: &str) -> Rect {
+        let node = self.harness.query_all_by_label(label).next();
+        node.unwrap_or_else(|| panic!("no {label} in {:#?}", self.texts())).rect()
+    }
+
+    /// A point of a widget. For a card, that is on its title.
+    #[track_caller]
+    pub fn at(&self, label: &str) -> Pos2 {
+        let rect = self.rect(label);
+        if label.starts_with("Node ") { rect.center_top() + vec2(0.0, 3.0) } else { rect.center() }
+    }
+
+    /// A point of the canvas with nothing on it.
+    pub fn blank(&self) -> Pos2 {
+        self.rect("Canvas").center_top() + vec2(0.0, 40.0)
+    }
+
+    pub fn send(&mut self, event: Event) {
+        self.harness.input_mut().events.push(event);
+        self.step();
+    }
+
+    pub fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
+        let modifiers = self.harness.input().modifiers;
+        self.send(Event::PointerMoved(pos));
+        self.send(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+
+    pub fn click_at(&mut self, at: Pos2, button: PointerButton) {
+        self.button(at, button, true);
+        self.button(at, button, false);
+        self.settle();
+    }
+
+    /// Lets enough time pass first that it is no double click.
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        let later = self.harness.ctx.time() + 1.0;
+        self.harness.input_mut().time = Some(later);
+        self.click_at(self.at(label), PointerButton::Primary);
+    }
+
+    #[track_caller]
+    pub fn select(&mut self, nodes: &[&str]) {
+        self.click_at(self.blank(), PointerButton::Primary);
+        self.harness.input_mut().modifiers = Modifiers::SHIFT;
+        nodes.iter().for_each(|node| self.click(&format!("Node {node}")));
+        self.harness.input_mut().modifiers = Modifiers::NONE;
+    }
+
+    /// Drags, and does not let go.
+    pub fn pull(&mut self, from: Pos2, to: Pos2) {
+        self.button(from, PointerButton::Primary, true);
+        (1..=6).for_each(|sixth| self.send(Event::PointerMoved(from.lerp(to, sixth as f32 / 6.0))));
+        self.harness.run_steps(2);
+    }
+
+    pub fn drag_between(&mut self, from: Pos2, to: Pos2) {
+        self.pull(from, to);
+        self.button(to, PointerButton::Primary, false);
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn drag(&mut self, from: &str, to: &str) {
+        self.drag_between(self.at(from), self.at(to));
+    }
+
+    #[track_caller]
+    pub fn drag_by(&mut self, label: &str, by: Vec2) {
+        self.drag_between(self.at(label), self.at(label) + by);
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        for pressed in [true, false] {
+            self.send(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        }
+        self.settle();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.press_with(Modifiers::NONE, key);
+    }
+
+    pub fn command(&mut self, key: Key) {
+        self.press_with(Modifiers::COMMAND, key);
+    }
+
+    pub fn write(&mut self, text: &str) {
+        self.send(Event::Text(text.to_owned()));
+    }
+
+    pub fn enter(&mut self, text: &str) {
+        self.write(text);
+        self.press(Key::Enter);
+    }
+
+    /// Replaces the text of a field.
+    #[track_caller]
+    pub fn fill(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.command(Key::A);
+        self.enter(text);
+    }
+
+    /// Types at the end of the source.
+    pub fn type_source(&mut self, text: &str) {
+        self.click("Kernel source");
+        self.command(Key::End);
+        self.write(text);
+        self.settle();
+    }
+
+    pub fn add(&mut self, query: &str) {
+        self.click_at(self.blank(), PointerButton::Primary);
+        self.press(Key::Tab);
+        self.enter(query);
+    }
+
+    pub fn palette(&mut self, query: &str) {
+        self.command(Key::P);
+        self.enter(query);
+    }
+}

@@ -1,0 +1,127 @@
+use std::fs;
+
+use egui::{DroppedFile, Key, Modifiers};
+
+use crate::driver::{Driver, document};
+
+fn showing(number: &str) -> String {
+    let main = format!(r#"inputs: {{"n": Input(type: "i32", default: "{number}")}}, outputs: {{"n": Wire("n")}}"#);
+    document("", &main)
+}
+
+fn edited() -> Driver {
+    let mut editor = Driver::open(&showing("11"));
+    editor.fill("Value n", "22");
+    editor.wait_for("22");
+    editor
+}
+
+#[test]
+fn a_broken_document_runs_what_it_can_and_loses_nothing_when_saved() {
+    let text = r#"// Before it all.
+        Document(version: 1, import: ["missing.weft"], graphs: {"main": Graph(
+            inputs: {"n": Input(type: "i32", default: "11")},
+            nodes: {
+                // Not there yet.
+                "lost": Kernel(name: "nowhere", args: {"x": Wire("nothing.out")}),
+            },
+            outputs: {"n": Wire("n"), "lost": Wire("lost.out")},
+        )})"#;
+    let mut editor = Driver::open(text);
+    editor.fill("Value n", "22");
+    editor.wait_for("22");
+    editor.command(Key::S);
+    let saved = fs::read_to_string(editor.path()).unwrap();
+    for part in ["// Before it all.", "// Not there yet.", "missing.weft", r#"Wire("nothing.out")"#, r#"Wire("lost.out")"#, "22"] {
+        assert!(saved.contains(part), "no {part} in {saved}");
+    }
+}
+
+#[test]
+fn leaving_with_unsaved_changes_asks_first() {
+    let mut editor = edited();
+    editor.command(Key::N);
+    editor.click("Cancel");
+    editor.assert_has(&["22"]);
+    editor.command(Key::N);
+    editor.click("Save");
+    assert!(editor.main().inputs.is_empty());
+    assert!(fs::read_to_string(editor.path()).unwrap().contains("22"));
+}
+
+#[test]
+fn closing_the_window_with_unsaved_changes_asks_first() {
+    let mut editor = edited();
+    let window = editor.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
+    window.events.push(egui::ViewportEvent::Close);
+    editor.step();
+    assert!(editor.harness.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(&egui::ViewportCommand::CancelClose));
+    editor.wait_for("Save your changes?");
+}
+
+#[test]
+fn unsaved_work_is_recovered_by_the_next_editor_but_not_while_its_own_lives() {
+    let editor = edited();
+    let folder = editor.folder.clone();
+    assert!(!Driver::start(folder.clone(), Some("other.ron")).shows("Recover"));
+    drop(editor);
+    let mut next = Driver::start(folder.clone(), Some("other.ron"));
+    next.click("Recover");
+    next.press(Key::Space);
+    next.wait_for("22");
+    next.command(Key::S);
+    assert!(fs::read_to_string(next.path()).unwrap().contains("22"));
+    drop(next);
+    assert!(!Driver::start(folder, Some("other.ron")).shows("Recover"));
+}
+
+#[test]
+fn a_file_that_changes_on_disk_is_reloaded_unless_that_would_lose_edits() {
+    let mut editor = Driver::open(&showing("11"));
+    fs::write(editor.path(), showing("333")).unwrap();
+    editor.wait_for("333");
+    editor.fill("Value n", "22");
+    fs::write(editor.path(), showing("4444")).unwrap();
+    editor.wait_for("The file has changed");
+    editor.settle();
+    editor.click("Keep my version");
+    editor.command(Key::S);
+    assert!(fs::read_to_string(editor.path()).unwrap().contains("22"));
+}
+
+#[test]
+fn a_dropped_data_file_becomes_an_input_that_is_still_found_from_another_folder() {
+    let mut editor = Driver::open(&document("", ""));
+    let path = editor.file("my data.csv");
+    fs::write(&path, "1.5\n2.5\n8\n").unwrap();
+    editor.harness.input_mut().dropped_files.push(DroppedFile { path: Some(path), ..Default::default() });
+    editor.settle();
+    editor.assert_has(&[r#"file: "my data.csv""#]);
+    editor.drag("Output my_data", "Input Outputs.new output");
+    editor.wait_for("min 1.5   max 8");
+
+    fs::create_dir(editor.file("below")).unwrap();
+    editor.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+    editor.enter(&editor.file("below/moved.ron").to_string_lossy());
+    Driver::start(editor.folder.clone(), Some("below/moved.ron")).wait_for("min 1.5   max 8");
+}
+
+#[test]
+fn a_file_that_is_no_document_is_refused_and_the_open_one_stays() {
+    let mut editor = Driver::open(&showing("11"));
+    fs::write(editor.file("bad.ron"), "Document(version: 1, grphs: {})").unwrap();
+    editor.command(Key::O);
+    editor.enter(&editor.file("bad.ron").to_string_lossy());
+    editor.wait_for_part("grphs");
+    editor.assert_has(&["11"]);
+}
+
+#[test]
+fn the_menu_exports() {
+    let mut editor = Driver::open(&showing("11"));
+    editor.click("File");
+    editor.click("Export shaders…");
+    editor.enter(&editor.file("out").to_string_lossy());
+    editor.wait_for_part("Exported ");
+    assert!(weft_runtime::is_export(&editor.file("out")));
+}
