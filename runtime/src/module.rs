@@ -43,6 +43,8 @@ pub struct NodeShader {
     pub name: String,
     pub nodes: Vec<Origin>,
     pub wgsl: String,
+    /// The IR that it was made from, as text. An export has none.
+    pub ir: String,
 }
 
 impl Module {
@@ -156,9 +158,15 @@ impl Module {
 
     /// The WGSL for this device, or portable WGSL for the interpreter.
     pub fn shaders(&self, processor: &Processor) -> Result<Vec<NodeShader>> {
-        let plain = |one: &Shader| NodeShader { name: one.name.clone(), nodes: Vec::new(), wgsl: one.wgsl.clone() };
         let tuned = self.tuned(processor.device())?;
-        let mut shaders: Vec<_> = tuned.shaders_for(processor.device())?.iter().map(plain).collect();
+        let plain = |(entry, one): (usize, &Shader)| {
+            let ir = match &tuned.0.code {
+                Code::Ir { program, entries, .. } => program.task_text(entries[entry].task),
+                Code::Exported { .. } => String::new(),
+            };
+            NodeShader { name: one.name.clone(), nodes: Vec::new(), wgsl: one.wgsl.clone(), ir }
+        };
+        let mut shaders: Vec<_> = tuned.shaders_for(processor.device())?.iter().enumerate().map(plain).collect();
         let plan = &tuned.0.plan;
         plan.body.walk(&mut |step| {
             if let Op::Dispatch(dispatch) = &step.op {

@@ -27,6 +27,18 @@ impl fmt::Display for Program {
     }
 }
 
+impl Program {
+    /// The text of one task and of the functions that it calls.
+    #[doc(hidden)]
+    pub fn task_text(&self, task: TaskId) -> String {
+        let mut printer = Printer::new(self);
+        printer.task(task);
+        let called = crate::analysis::reachable(&self.functions, &self.tasks[task].function);
+        called.into_iter().for_each(|id| printer.function(id));
+        format!("{}{}", printer.types.declarations, printer.text)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Item {
     Function(FunctionId),
