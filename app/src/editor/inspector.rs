@@ -104,7 +104,7 @@ impl Inspector<'_> {
             let imports = imports.split(';').filter_map(|name| optional(name.trim().to_owned()));
             self.actions.push(Action::Edit(vec![Edit::SetImports(imports.collect())], None));
         }
-        if scene.document.graphs.len() > 1 && scene.trail.calls.is_empty() && ui.button("Remove this graph").clicked() {
+        if name != super::trail::MAIN && scene.trail.calls.is_empty() && ui.button("Remove this graph").clicked() {
             self.actions.push(Action::Edit(vec![Edit::RemoveGraph(name.to_owned())], None));
         }
     }

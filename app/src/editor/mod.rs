@@ -218,7 +218,7 @@ impl Editor {
             top.size_range(120.0..=(size.y - 120.0).max(120.0)).show(ui, |ui| viewer.show(ui, scene, actions));
             CentralPanel::default().frame(frame).show(ui, |ui| inspector::show(ui, scene, actions));
         });
-        let bottom = Panel::bottom("dock").frame(frame).resizable(true).default_size(0.3 * size.y);
+        let bottom = Panel::bottom("dock").frame(frame).resizable(true).default_size(0.26 * size.y);
         bottom.size_range(60.0..=(size.y - 160.0).max(60.0)).show(ui, |ui| dock.show(ui, scene, actions));
         Panel::top("breadcrumbs").frame(frame).show(ui, |ui| bars::show_breadcrumbs(ui, scene, actions));
         CentralPanel::no_frame().show(ui, |ui| canvas.show(ui, scene, actions));

@@ -191,7 +191,10 @@ impl Editor {
             Command::Tidy => self.tidy(),
             Command::Fit if self.selection.len() < 2 => self.canvas.fit_all(self.trail.graph()),
             Command::Fit => self.canvas.fit(self.trail.graph(), self.selection_bounds()),
-            Command::View => self.viewer.view(self.selected().find_map(Card::main_path).map(|path| self.trail.target(&path))),
+            Command::View => {
+                let path = self.selected().find_map(Card::main_path);
+                self.viewer.view(path.map(|path| self.trail.target(&path)));
+            }
             Command::Thumbnail => self.toggle_thumbnails(),
             Command::ShowCode => self.dock.tab = Tab::Code,
             Command::ShowConsole => self.dock.tab = Tab::Console,

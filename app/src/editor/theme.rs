@@ -26,9 +26,10 @@ pub mod card {
     pub const STRIP: f32 = 1.0;
     pub const ROW: f32 = 22.0;
     pub const THUMBNAIL: f32 = 128.0;
-    pub const GAP: egui::Vec2 = egui::vec2(56.0, 12.0);
-    /// How high the automatic layout lets short columns wander.
-    pub const BAND: f32 = 360.0;
+    pub const GAP: egui::Vec2 = egui::vec2(44.0, 10.0);
+    pub const BAND_GAP: f32 = 36.0;
+    /// The room that the automatic layout expects to have.
+    pub const PAGE: egui::Vec2 = egui::vec2(1000.0, 560.0);
     pub const FRAME_TITLE: f32 = 34.0;
     pub const GRID: f32 = 24.0;
     pub const WIRE: f32 = 2.0;
@@ -219,8 +220,9 @@ pub fn install(context: &egui::Context) {
     });
 }
 
-/// Sizes come in half points, so that zooming does not fill the font atlas.
+/// Text shrinks later than its card, to stay legible. Sizes come in half points, to spare the font atlas.
 pub fn zoomed(mut font: FontId, zoom: f32) -> FontId {
+    let zoom = zoom.max((1.25 * zoom).min(0.8));
     font.size = (font.size * zoom * 2.0).round().max(2.0) / 2.0;
     font
 }

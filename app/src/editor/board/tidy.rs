@@ -1,10 +1,12 @@
 //! Automatic layout: columns from the inputs to the outputs, each card level with those that it feeds.
 
-use egui::Pos2;
+use egui::{Pos2, Rangef, Vec2, pos2, vec2};
 use weft_graph::document::Point;
 
 use super::{Board, Kind, Wire};
 use crate::editor::theme::card;
+
+const MOST_BANDS: usize = 64;
 
 impl Board {
     /// The cards in an order in which each comes after all that it reads. Those of a cycle come last.
@@ -33,7 +35,7 @@ impl Board {
     /// Each card goes as far right as those that read it allow.
     fn columns(&self, leaving: &[Vec<Wire>], chosen: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
         let order: Vec<_> = self.order().into_iter().filter(|&card| chosen(card)).collect();
-        let mut column = vec![0; self.cards.len()];
+        let mut column = vec![0_usize; self.cards.len()];
         for wire in order.iter().flat_map(|&card| &leaving[card]) {
             column[wire.to.0] = column[wire.to.0].max(column[wire.from.0] + 1);
         }
@@ -49,47 +51,76 @@ impl Board {
         columns
     }
 
+    fn height_of(&self, column: &[usize]) -> f32 {
+        column.iter().map(|&card| self.cards[card].rect().height() + card::GAP.y).sum()
+    }
+
     /// New positions for the chosen cards, with this top left corner.
     pub fn tidy(&self, chosen: impl Fn(&str) -> bool, corner: Pos2) -> Vec<(String, Point)> {
         let leaving = self.leaving();
-        let columns = self.columns(&leaving, |card| chosen(&self.cards[card].name));
-        let mut tops: Vec<Option<f32>> = vec![None; self.cards.len()];
-        for column in columns.iter().rev() {
-            let level = |wire: &Wire| {
-                let (from, to) = (&self.cards[wire.from.0], &self.cards[wire.to.0]);
-                let inlet = tops[wire.to.0]? + to.inlet_row(wire.to.1).top() - to.at.y;
-                Some((inlet, inlet - (from.outlet_row(wire.from.1).top() - from.at.y)))
-            };
-            let wish = |&card: &usize| {
-                let levels: Vec<_> = leaving[card].iter().filter_map(level).collect();
-                let mean = |of: fn(&(f32, f32)) -> f32| levels.iter().map(of).sum::<f32>() / levels.len().max(1) as f32;
-                (card, if levels.is_empty() { f32::MAX } else { mean(|level| level.0) }, mean(|level| level.1))
-            };
-            let mut wishes: Vec<_> = column.iter().map(wish).collect();
-            wishes.sort_by(|one, other| one.1.total_cmp(&other.1));
-            self.stack(&wishes, &mut tops);
+        let mut columns = self.columns(&leaving, |card| chosen(&self.cards[card].name));
+        columns.retain(|column| !column.is_empty());
+        let heights: Vec<_> = columns.iter().map(|column| self.height_of(column)).collect();
+        let across = columns_a_band(&heights);
+        let mut bands = Vec::new();
+        for height in band_heights(&heights, across) {
+            let top = bands.last().map_or(corner.y, |above: &Rangef| above.max + card::BAND_GAP);
+            bands.push(Rangef::new(top, top + height));
         }
-        let top = tops.iter().flatten().copied().fold(f32::INFINITY, f32::min);
-        let place = |(at, column): (usize, &Vec<usize>)| {
-            let x = corner.x + at as f32 * (card::WIDTH + card::GAP.x);
-            let point = |card: usize| [x, (corner.y + tops[card].unwrap_or(top) - top).round()];
-            column.iter().map(|&card| (self.cards[card].name.clone(), point(card))).collect::<Vec<_>>()
-        };
-        columns.iter().filter(|column| !column.is_empty()).enumerate().flat_map(place).collect()
+        let mut places: Vec<Option<Pos2>> = vec![None; self.cards.len()];
+        for (at, column) in columns.iter().enumerate().rev() {
+            let (x, band) = (corner.x + (at % across) as f32 * (card::WIDTH + card::GAP.x), bands[at / across]);
+            let wishes = column.iter().map(|&card| self.wish(card, &leaving[card], &places, band)).collect();
+            for (card, top) in self.stack(wishes, Rangef::new(band.min, band.max - heights[at])) {
+                places[card] = Some(pos2(x, top).round());
+            }
+        }
+        self.cards.keys().zip(places).filter_map(|(name, at)| Some((name.clone(), at?.into()))).collect()
     }
 
-    /// Stacks a column without gaps, as near the wished heights as keeps the whole layout low.
-    fn stack(&self, wishes: &[(usize, f32, f32)], tops: &mut [Option<f32>]) {
-        let mut height = 0.0;
-        let mut offsets = Vec::new();
-        for &(card, ..) in wishes {
-            offsets.push(height);
-            height += self.cards[card].rect().height() + card::GAP.y;
-        }
-        let pull: f32 = wishes.iter().zip(&offsets).map(|(wish, offset)| wish.2 - offset).sum();
-        let centred = -height / 2.0;
-        let slack = (card::BAND - height).max(0.0) / 2.0;
-        let top = (pull / wishes.len().max(1) as f32).clamp(centred - slack, centred + slack);
-        wishes.iter().zip(offsets).for_each(|(wish, offset)| tops[wish.0] = Some(top + offset));
+    fn wish(&self, card: usize, wires: &[Wire], places: &[Option<Pos2>], band: Rangef) -> Wish {
+        let level = |wire: &Wire| {
+            let (from, to) = (&self.cards[card], &self.cards[wire.to.0]);
+            let inlet = places[wire.to.0]?.y + to.inlet_row(wire.to.1).top() - to.at.y;
+            Some(vec2(inlet, inlet - (from.outlet_row(wire.from.1).top() - from.at.y)))
+        };
+        let levels: Vec<_> = wires.iter().filter_map(level).collect();
+        let mean = levels.iter().fold(Vec2::ZERO, |sum, level| sum + *level) / levels.len() as f32;
+        if levels.is_empty() { Wish { card, feeds: f32::MAX, top: band.min } } else { Wish { card, feeds: mean.x, top: mean.y } }
     }
+
+    /// Stacks a column without gaps, with its top in this range and as near the wishes as can be.
+    fn stack(&self, mut wishes: Vec<Wish>, tops: Rangef) -> Vec<(usize, f32)> {
+        wishes.sort_by(|one, other| one.feeds.total_cmp(&other.feeds));
+        let (mut stacked, mut height, mut pull) = (Vec::new(), 0.0, 0.0);
+        for wish in &wishes {
+            stacked.push((wish.card, height));
+            pull += (wish.top - height) / wishes.len() as f32;
+            height += self.height_of(&[wish.card]);
+        }
+        stacked.into_iter().map(|(card, offset)| (card, offset + pull.min(tops.max).max(tops.min))).collect()
+    }
+}
+
+/// Where a card would be level with the ports that it feeds.
+struct Wish {
+    card: usize,
+    /// The mean height of those ports.
+    feeds: f32,
+    top: f32,
+}
+
+fn band_heights(columns: &[f32], across: usize) -> impl Iterator<Item = f32> {
+    columns.chunks(across).map(|band| band.iter().copied().fold(0.0, f32::max))
+}
+
+/// A long graph is broken into bands, like the lines of a text, if it can then be shown much larger.
+fn columns_a_band(heights: &[f32]) -> usize {
+    let zoom = |across: usize| {
+        let height: f32 = band_heights(heights, across).map(|height| height + card::BAND_GAP).sum();
+        let size = vec2(across as f32 * (card::WIDTH + card::GAP.x), height - card::BAND_GAP);
+        (card::PAGE / size).min_elem().min(0.85) * if across < heights.len() { 0.87 } else { 1.0 }
+    };
+    let choices = (1..=MOST_BANDS).map(|bands| heights.len().div_ceil(bands).max(1));
+    choices.min_by(|one, other| zoom(*other).total_cmp(&zoom(*one))).unwrap_or(1)
 }

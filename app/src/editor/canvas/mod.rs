@@ -161,20 +161,21 @@ impl Canvas {
     fn paint_wires(&self, ui: &Ui, scene: &Scene) {
         let (board, palette, zoom) = (scene.board, Palette::of(ui), self.to_screen().scaling);
         let opened = self.insertion(board).map(|(_, wire)| wire);
+        let rects: Vec<_> = board.cards.values().map(|card| self.transform_of(card) * card.rect()).collect();
         let lifted = if let Some((Gesture::Wire(loose), _)) = &self.gesture { loose.lifted.as_ref() } else { None };
         for wire in board.wires.iter().filter(|wire| lifted.is_none_or(|lifted| *lifted != board.destination(wire))) {
             let (source, target) = (&board.cards[wire.from.0], &board.cards[wire.to.0]);
             let from = self.transform_of(source) * source.outlet_row(wire.from.1).right_center();
             let to = self.transform_of(target) * target.inlet_row(wire.to.1).left_center();
-            let points = if wire.back && to.x < from.x {
-                let rects = board.cards.values().map(|card| self.transform_of(card) * card.rect());
-                let between = rects.filter(|rect| rect.right() > to.x && rect.left() < from.x);
-                let floor = between.fold(from.y, |floor, rect| floor.max(rect.bottom()));
-                wires::back_course(from, to, floor + (8.0 + 6.0 * (wire.to.0 % 3) as f32) * zoom, zoom)
-            } else if self.panel().intersects(Rect::from_two_pos(from, to).expand(card::GAP.x * zoom)) {
-                wires::course(from, to, zoom)
-            } else {
+            let goes_back = to.x < from.x - card::WIDTH * 0.9 * zoom;
+            let swing = if goes_back { card::PAGE.y } else { card::GAP.x };
+            if !self.panel().intersects(Rect::from_two_pos(from, to).expand(swing * zoom)) {
                 continue;
+            }
+            let points = if goes_back {
+                wires::back_course(from, to, rects.iter().copied(), wire.from.0 + wire.from.1, zoom)
+            } else {
+                wires::course(from, to, zoom)
             };
             let ty = board.source(wire).ty.as_ref();
             let is_chosen = scene.selection.contains(&source.name) || scene.selection.contains(&target.name);

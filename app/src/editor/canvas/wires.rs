@@ -20,14 +20,20 @@ pub fn course(from: Pos2, to: Pos2, zoom: f32) -> Vec<Pos2> {
     (0..=steps).map(|step| curve.sample(step as f32 / steps as f32)).collect()
 }
 
-/// A State's back wire runs under the cards from its end to its start.
-pub fn back_course(from: Pos2, to: Pos2, floor: f32, zoom: f32) -> Vec<Pos2> {
+/// A wire that goes a long way back runs along the first clear lane below its upper end.
+pub fn back_course(from: Pos2, to: Pos2, cards: impl Iterator<Item = Rect>, lane: usize, zoom: f32) -> Vec<Pos2> {
+    let mut between: Vec<_> = cards.filter(|rect| rect.right() > to.x && rect.left() < from.x).collect();
+    between.sort_by(|one, other| one.top().total_cmp(&other.top()));
+    let clear = card::BAND_GAP * 0.8 * zoom;
+    let below = |floor: f32, rect: &Rect| if rect.top() < floor + clear { floor.max(rect.bottom()) } else { floor };
+    let floor = between.iter().fold(from.y.min(to.y), below) + (9.0 + 5.0 * (lane % 6) as f32) * zoom;
+    let reach = (24.0 + 5.0 * (lane % 6) as f32) * zoom;
     let turn = |start: Pos2, end: Pos2, out: f32| {
         let points = [start, start + out * Vec2::X, end + out * Vec2::X, end];
         let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
         (0..=16).map(move |step| curve.sample(step as f32 / 16.0))
     };
-    turn(from, Pos2::new(from.x, floor), 36.0 * zoom).chain(turn(Pos2::new(to.x, floor), to, -36.0 * zoom)).collect()
+    turn(from, Pos2::new(from.x, floor), reach).chain(turn(Pos2::new(to.x, floor), to, -reach)).collect()
 }
 
 pub fn paint(ui: &Ui, points: Vec<Pos2>, ty: Option<&WireType>, colour: Color32, dashed: bool, zoom: f32) {

@@ -58,7 +58,7 @@ impl Viewer {
         ui.horizontal(|ui| {
             self.choose_output(ui, scene);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                command_button(ui, "💾", Command::SaveView, actions);
+                command_button(ui, "Save…", Command::SaveView, actions);
                 sight.into_iter().for_each(|sight| self.choose_mode(ui, sight));
             });
         });
@@ -81,7 +81,7 @@ impl Viewer {
     fn choose_output(&mut self, ui: &mut Ui, scene: &Scene) {
         let title = scene.viewed.map_or("Viewer", |target| target.path.trim_start_matches(OUTPUTS).trim_start_matches('.'));
         let outputs = scene.document.graphs.get(&scene.trail.root).into_iter().flat_map(|graph| graph.outputs.keys());
-        egui::ComboBox::from_id_salt("viewed").width(120.0).truncate().selected_text(title).show_ui(ui, |ui| {
+        egui::ComboBox::from_id_salt("viewed").width(90.0).truncate().selected_text(title).show_ui(ui, |ui| {
             for name in outputs {
                 let target = scene.trail.first(0).target(&output_path(name));
                 if ui.selectable_label(scene.viewed == Some(&target), name).clicked() {
