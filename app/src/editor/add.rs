@@ -35,10 +35,15 @@ fn named(name: &str) -> Option<Port> {
 /// A kernel that works, to be changed into the one that is wanted.
 fn starter(name: &str, fed: Option<&WireType>, wanted: Option<&WireType>) -> String {
     let (parameters, body) = match (fed, wanted) {
-        (Some(ty @ WireType::Array { .. }), _) => (format!("x: &{ty}, #[shape(x.shape)] out: &mut {ty}"), "out[at] = x[at];".to_owned()),
+        (Some(ty @ WireType::Array { .. }), _) => {
+            (format!("x: &{ty}, #[shape(x.shape)] out: &mut {ty}"), "out[at] = x[at];".to_owned())
+        }
         (None, Some(ty @ WireType::Array { element, axes })) if *element != Type::F32 || *axes != 2 => {
             let shape = vec!["size"; usize::from(*axes)].join(", ");
-            (format!("#[default(256)] size: i32, #[shape({shape})] out: &mut {ty}"), format!("out[at] = {element}::default();"))
+            (
+                format!("#[default(256)] size: i32, #[shape({shape})] out: &mut {ty}"),
+                format!("out[at] = {element}::default();"),
+            )
         }
         _ => {
             let taken = fed.map(|ty| format!("x: {}{ty}, ", if ty.as_plain().is_some() { "" } else { "&" }));
@@ -65,14 +70,18 @@ impl Editor {
                     shape.resize(ty.axes().into(), shape[0].clone());
                 }
                 let inlet = match (&node, &end) {
-                    (Node::Pack { .. }, Some(End::Out(path))) => named(&fresh_name(super::board::short_name(path), |_| false)),
+                    (Node::Pack { .. }, Some(End::Out(path))) => {
+                        named(&fresh_name(super::board::short_name(path), |_| false))
+                    }
                     (Node::Expr { .. }, _) => named("x"),
                     (Node::State { .. }, _) => Some(Port::Init),
                     _ => Some(Port::Item(0)),
                 };
                 bare(name, node, inlet)
             }
-            (Addition::Run { name, node, inlet, outlet }, _) => Draft { outlet, ..bare(name, node, inlet.map(Port::Named)) },
+            (Addition::Run { name, node, inlet, outlet }, _) => {
+                Draft { outlet, ..bare(name, node, inlet.map(Port::Named)) }
+            }
             (Addition::NewKernel, _) => self.draft_kernel(fed.cloned().as_ref(), wanted.cloned().as_ref()),
             (Addition::NewGraph(runner), _) => self.draft_graph(runner, fed),
             (Addition::Input(input), _) => return self.add_input("input", input, corner),
@@ -108,7 +117,13 @@ impl Editor {
         self.dock.code.reveal_own(body..source.rfind(';').map_or(body, |end| end + 1));
         self.dock.tab = Tab::Code;
         let node = Node::Kernel { name: name.clone(), args: Arguments::new() };
-        Draft { name, node, inlet: fed.and(named("x")), outlet: Some("out".to_owned()), preparation: vec![Edit::SetSource(source)] }
+        Draft {
+            name,
+            node,
+            inlet: fed.and(named("x")),
+            outlet: Some("out".to_owned()),
+            preparation: vec![Edit::SetSource(source)],
+        }
     }
 
     /// The new graph passes its one input on.
@@ -121,7 +136,8 @@ impl Editor {
             GraphEdit::Connect(output, Some(Argument::Wire("x".to_owned()))),
             GraphEdit::Place(vec![("x".to_owned(), [0.0, 20.0]), (OUTPUTS.to_owned(), [3.5 * card::WIDTH, 0.0])]),
         ];
-        let preparation = [Edit::AddGraph(name.clone())].into_iter().chain(inside.map(|edit| Edit::InGraph(name.clone(), edit)));
+        let preparation =
+            [Edit::AddGraph(name.clone())].into_iter().chain(inside.map(|edit| Edit::InGraph(name.clone(), edit)));
         Draft { node: runner.node(&name), inlet: named("x"), outlet: None, preparation: preparation.collect(), name }
     }
 
@@ -130,11 +146,16 @@ impl Editor {
         let is_expression = matches!(draft.node, Node::Expr { .. });
         let place = GraphEdit::Place(vec![(name.clone(), self.board.free_place(corner, 3.0 * card::ROW).into())]);
         let wire = match end {
-            Some(End::Out(path)) => draft.inlet.map(|port| self.board.connect_edit(&path, Socket { node: name.clone(), port })),
-            Some(End::In(socket)) => Some(self.board.connect_edit(&draft.outlet.map_or(name.clone(), |out| format!("{name}.{out}")), socket)),
+            Some(End::Out(path)) => {
+                draft.inlet.map(|port| self.board.connect_edit(&path, Socket { node: name.clone(), port }))
+            }
+            Some(End::In(socket)) => {
+                Some(self.board.connect_edit(&draft.outlet.map_or(name.clone(), |out| format!("{name}.{out}")), socket))
+            }
             None => None,
         };
-        let edits = self.in_graph([GraphEdit::PutNode(name.clone(), draft.node), place].into_iter().chain(wire).collect());
+        let edits =
+            self.in_graph([GraphEdit::PutNode(name.clone(), draft.node), place].into_iter().chain(wire).collect());
         if is_expression {
             super::field::start_typing(&self.context, Id::new(("face", &name, "code")).with("typing"), "x");
         }
@@ -149,7 +170,8 @@ impl Editor {
 
     pub(super) fn add_sheet(&mut self, is_frame: bool, rect: egui::Rect) {
         let mut layout = self.board.pinned_layout();
-        let (list, sheet): (_, fn(usize) -> Sheet) = if is_frame { (&mut layout.frames, Sheet::Frame) } else { (&mut layout.notes, Sheet::Note) };
+        let (list, sheet): (_, fn(usize) -> Sheet) =
+            if is_frame { (&mut layout.frames, Sheet::Frame) } else { (&mut layout.notes, Sheet::Note) };
         self.context.memory_mut(|memory| memory.request_focus(sheet(list.len()).text_id()));
         list.push(Note { text: String::new(), at: rect.min.round().into(), size: rect.size().round().into() });
         self.edit_and_select(self.in_graph(vec![GraphEdit::SetLayout(layout)]), []);

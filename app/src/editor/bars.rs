@@ -58,7 +58,8 @@ pub fn show_breadcrumbs(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
                 ui.weak("›");
             }
             let text = RichText::new(step.graph()).size(super::theme::TEXT + 1.0);
-            let response = ui.add(Button::new(if step == *trail { text } else { text.weak() }).frame_when_inactive(false));
+            let response =
+                ui.add(Button::new(if step == *trail { text } else { text.weak() }).frame_when_inactive(false));
             name_widget(&response, WidgetType::Button, || format!("Graph {}", step.graph()));
             actions.extend(response.clicked().then_some(Action::Go(step)));
         }
@@ -86,7 +87,8 @@ pub fn show_status(ui: &mut Ui, scene: &Scene, remark: &str, device: &str, actio
                     (None, 1) => "1 error".to_owned(),
                     (None, count) => format!("{count} errors"),
                 };
-                let button = Button::new(RichText::new(&errors).color(palette.error)).frame_when_inactive(false).truncate();
+                let button =
+                    Button::new(RichText::new(&errors).color(palette.error)).frame_when_inactive(false).truncate();
                 if !errors.is_empty() && ui.add(button).clicked() {
                     actions.push(Action::Command(Command::ShowConsole));
                 }
@@ -94,7 +96,10 @@ pub fn show_status(ui: &mut Ui, scene: &Scene, remark: &str, device: &str, actio
                     ui.colored_label(palette.warning, "The last good version is running.");
                 }
                 let hint = "Tab adds a node. Drag from a port to wire it. The wheel zooms, and the right button pans.";
-                ui.add(egui::Label::new(if remark.is_empty() { RichText::new(hint).weak() } else { remark.into() }).truncate());
+                ui.add(
+                    egui::Label::new(if remark.is_empty() { RichText::new(hint).weak() } else { remark.into() })
+                        .truncate(),
+                );
             });
         });
     });

@@ -57,11 +57,8 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
     ("Run", &[&[PlayPause, Step, Reset], &[Measure, FindNan]]),
 ];
 
-pub const NODE_MENU: &[&[Command]] = &[
-    &[View, Thumbnail, Enter, Rename],
-    &[Group, GroupRepeated, Gather, Surround],
-    &[Cut, Copy, Duplicate, Delete],
-];
+pub const NODE_MENU: &[&[Command]] =
+    &[&[View, Thumbnail, Enter, Rename], &[Group, GroupRepeated, Gather, Surround], &[Cut, Copy, Duplicate, Delete]];
 
 const NONE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;

@@ -45,7 +45,8 @@ fn ask(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui), answers: &[&str]) -
     let mut chosen = ui.input(|input| input.key_pressed(Key::Enter)).then_some(0);
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 0.0), Layout::right_to_left(Align::Min), |ui| {
         for (position, answer) in answers.iter().enumerate() {
-            chosen = chosen.or(ui.add(egui::Button::new(*answer).selected(position == 0)).clicked().then_some(position));
+            chosen =
+                chosen.or(ui.add(egui::Button::new(*answer).selected(position == 0)).clicked().then_some(position));
         }
     });
     chosen
@@ -64,24 +65,36 @@ impl Editor {
                     next = show_start(ui);
                     next.as_ref().map(|_| 0)
                 }
-                Dialog::Unsaved(_) => ask(ui, "Save your changes?", says(format!("{name} has changes that are not saved.")), &["Save", "Discard", "Cancel"]),
+                Dialog::Unsaved(_) => ask(
+                    ui,
+                    "Save your changes?",
+                    says(format!("{name} has changes that are not saved.")),
+                    &["Save", "Discard", "Cancel"],
+                ),
                 Dialog::Changed(_) => {
-                    let text = format!("Another program has changed {name}. If you reload it, Undo brings your version back.");
+                    let text =
+                        format!("Another program has changed {name}. If you reload it, Undo brings your version back.");
                     ask(ui, "The file has changed", says(text), &["Reload", "Keep my version"])
                 }
                 Dialog::Recover(orphan) => {
-                    let text = format!("weft ended while {} had unsaved changes. It will not run until you press Play.", orphan.file.name());
+                    let text = format!(
+                        "weft ended while {} had unsaved changes. It will not run until you press Play.",
+                        orphan.file.name()
+                    );
                     ask(ui, "Recover your work?", says(text), &["Recover", "Discard", "Later"])
                 }
                 Dialog::Path(purpose, text) => {
                     let line = |ui: &mut Ui| {
-                        let response = ui.add(egui::TextEdit::singleline(text).id(path_id()).desired_width(f32::INFINITY));
+                        let response =
+                            ui.add(egui::TextEdit::singleline(text).id(path_id()).desired_width(f32::INFINITY));
                         name_widget(&response, WidgetType::TextEdit, || "Path".to_owned());
                         response.request_focus();
                     };
                     ask(ui, purpose.title(), line, &["OK", "Cancel"])
                 }
-                Dialog::Replace(_, path) => ask(ui, "Replace the file?", says(format!("{} exists.", path.display())), &["Replace", "Cancel"]),
+                Dialog::Replace(_, path) => {
+                    ask(ui, "Replace the file?", says(format!("{} exists.", path.display())), &["Replace", "Cancel"])
+                }
                 Dialog::Failure(reason) => ask(ui, "That did not work", |ui| _ = ui.monospace(&*reason), &["OK"]),
             }
         });
@@ -98,10 +111,7 @@ impl Editor {
             (Dialog::Unsaved(next), 1) => self.go_on(next),
             (Dialog::Changed(text), 0) => self.reload(text),
             (Dialog::Changed(text), _) => self.file.overrule(text),
-            (Dialog::Recover(orphan), 0) => {
-                self.replace_file(orphan.take());
-                self.hold();
-            }
+            (Dialog::Recover(orphan), 0) => self.recover(orphan),
             (Dialog::Recover(orphan), 1) => drop(orphan.take()),
             (Dialog::Path(purpose, text), 0) if purpose.replaces_a_file() && Path::new(&text).exists() => {
                 self.dialog = Some(Dialog::Replace(purpose, text.into()));
@@ -118,12 +128,18 @@ fn show_start(ui: &mut Ui) -> Option<Next> {
     ui.set_width(3.0 * TILE.x + 12.0);
     ui.horizontal(|ui| {
         ui.heading("Examples");
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| next = ui.button("Empty document").clicked().then_some(Next::Empty));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            next = ui.button("Empty document").clicked().then_some(Next::Empty)
+        });
     });
     let height = ui.ctx().content_rect().height() - 140.0;
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         for row in Vec::from_iter(weft_assets::examples()).chunks(3) {
-            ui.horizontal(|ui| row.iter().filter(|example| show_tile(ui, example)).for_each(|example| next = Some(Next::Example(example.name))));
+            ui.horizontal(|ui| {
+                row.iter()
+                    .filter(|example| show_tile(ui, example))
+                    .for_each(|example| next = Some(Next::Example(example.name)))
+            });
         }
         let recent = files::recent(ui.ctx());
         if !recent.is_empty() {
@@ -144,7 +160,11 @@ fn show_tile(ui: &mut Ui, example: &weft_assets::Asset) -> bool {
     let (rect, response) = ui.allocate_exact_size(TILE, Sense::click());
     let (palette, title) = (Palette::of(ui), example.name.trim_end_matches(".ron").replace('_', " "));
     name_widget(&response, WidgetType::Button, || format!("Example {title}"));
-    ui.painter().rect_filled(rect, theme::RADIUS, if response.hovered() || response.has_focus() { palette.hover } else { palette.button });
+    ui.painter().rect_filled(
+        rect,
+        theme::RADIUS,
+        if response.hovered() || response.has_focus() { palette.hover } else { palette.button },
+    );
     let (top, rest) = rect.shrink2(vec2(10.0, 5.0)).split_top_bottom_at_y(rect.top() + 26.0);
     paint_line(ui, top, Align::Min, plain(&title, theme::TEXT + 2.0, 1.0, palette.text));
     let comment: Vec<_> = example.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim).collect();

@@ -36,13 +36,21 @@ impl Dock {
         ui.horizontal(|ui| {
             let lines = scene.live.problems().count() + scene.live.log.len();
             let console = if lines == 0 { "Console".to_owned() } else { format!("Console ({lines})") };
-            for (tab, label) in [(Tab::Code, "Code"), (Tab::Console, &console), (Tab::Wgsl, "WGSL"), (Tab::Ir, "IR"), (Tab::Times, "Times")] {
+            for (tab, label) in [
+                (Tab::Code, "Code"),
+                (Tab::Console, &console),
+                (Tab::Wgsl, "WGSL"),
+                (Tab::Ir, "IR"),
+                (Tab::Times, "Times"),
+            ] {
                 ui.selectable_value(&mut self.tab, tab, label);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| match self.tab {
                 Tab::Code => self.code.show_files(ui, scene),
                 Tab::Times => command_button(ui, "Measure", Command::Measure, actions),
-                Tab::Wgsl | Tab::Ir => _ = ui.weak(if scene.selection.is_empty() { "All nodes" } else { "The selected nodes" }),
+                Tab::Wgsl | Tab::Ir => {
+                    _ = ui.weak(if scene.selection.is_empty() { "All nodes" } else { "The selected nodes" })
+                }
                 Tab::Console => {}
             });
         });
@@ -51,7 +59,15 @@ impl Dock {
             Tab::Code => self.code.show(ui, scene, actions),
             Tab::Console => show_console(ui, scene, actions),
             Tab::Times => show_times(ui, scene, actions),
-            Tab::Wgsl | Tab::Ir => _ = code::show(ui, Id::new(("generated", self.tab as u8)), &mut generated(scene, self.tab).as_str(), &[], None),
+            Tab::Wgsl | Tab::Ir => {
+                _ = code::show(
+                    ui,
+                    Id::new(("generated", self.tab as u8)),
+                    &mut generated(scene, self.tab).as_str(),
+                    &[],
+                    None,
+                )
+            }
         });
     }
 }
@@ -61,7 +77,11 @@ fn generated(scene: &Scene, tab: Tab) -> String {
     let is_selected = |origin| scene.selection.iter().any(|node| scene.trail.leads_to(origin, node));
     let chosen = generated.iter().filter(|shader| scene.selection.is_empty() || shader.nodes.iter().any(is_selected));
     let texts: Vec<_> = chosen.map(|shader| if tab == Tab::Ir { shader.ir.as_str() } else { &shader.wgsl }).collect();
-    if texts.is_empty() { "// No shader: this runs on the host, or no output needs it.".to_owned() } else { texts.join("\n") }
+    if texts.is_empty() {
+        "// No shader: this runs on the host, or no output needs it.".to_owned()
+    } else {
+        texts.join("\n")
+    }
 }
 
 fn show_console(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
@@ -75,7 +95,11 @@ fn show_console(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         for (text, subject) in &live.log {
             if !ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, egui::vec2(f32::MAX, height))) {
                 ui.add_space(height);
-            } else if ui.add(egui::Label::new(RichText::new(text).monospace()).sense(Sense::CLICK)).on_hover_text(subject.to_string()).clicked() {
+            } else if ui
+                .add(egui::Label::new(RichText::new(text).monospace()).sense(Sense::CLICK))
+                .on_hover_text(subject.to_string())
+                .clicked()
+            {
                 actions.push(Action::Locate(subject.clone()));
             }
         }

@@ -2,7 +2,8 @@
 
 use egui::text::LayoutJob;
 use egui::{
-    Align, Align2, Color32, CursorIcon, FontId, Id, Key, Rect, Response, Sense, TextEdit, Ui, WidgetInfo, WidgetType, vec2,
+    Align, Align2, Color32, CursorIcon, FontId, Id, Key, Rect, Response, Sense, TextEdit, Ui, WidgetInfo, WidgetType,
+    vec2,
 };
 use weft_graph::types::{Sampler, Scalar, Type, WireType};
 
@@ -31,7 +32,8 @@ pub fn name_widget(response: &Response, kind: WidgetType, name: impl Fn() -> Str
 /// Starts typing in the [`line`] with this id, with all of its text selected.
 pub fn start_typing(context: &egui::Context, id: Id, text: &str) {
     let mut state = egui::text_edit::TextEditState::default();
-    let all = egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(text.chars().count()));
+    let all =
+        egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(text.chars().count()));
     state.cursor.set_char_range(Some(all));
     state.store(context, id);
     context.data_mut(|data| data.insert_temp(id, text.to_owned()));
@@ -121,7 +123,9 @@ impl Field<'_> {
     fn choices(&self) -> Vec<String> {
         match self.ty.and_then(WireType::as_plain) {
             Some(&Type::BOOL) => vec!["true".to_owned(), "false".to_owned()],
-            Some(Type::Enum(own)) => own.variants.iter().map(|(variant, _)| format!("{}::{variant}", own.name)).collect(),
+            Some(Type::Enum(own)) => {
+                own.variants.iter().map(|(variant, _)| format!("{}::{variant}", own.name)).collect()
+            }
             Some(Type::Sampler) => Sampler::ALL.iter().map(|sampler| format!("Sampler::{}", sampler.name())).collect(),
             _ => Vec::new(),
         }
@@ -131,7 +135,9 @@ impl Field<'_> {
         if self.scalar() == Some(Scalar::Bool) {
             return response.clicked().then(|| (self.text != "true").to_string());
         }
-        let list = |ui: &mut Ui| choices.iter().filter(|choice| ui.selectable_label(*choice == self.text, *choice).clicked()).last().cloned();
+        let list = |ui: &mut Ui| {
+            choices.iter().filter(|choice| ui.selectable_label(*choice == self.text, *choice).clicked()).last().cloned()
+        };
         let popup = (!choices.is_empty()).then(|| egui::Popup::menu(response).id(self.id.with("choices")))?;
         popup.show(list)?.inner
     }
@@ -149,9 +155,20 @@ impl Field<'_> {
             paint_line(ui, inner, Align::Min, coloured(self.text, font, palette));
             return;
         }
-        let used = paint_line(ui, inner.with_max_x(inner.right() - 30.0 * self.zoom), Align::Min, self.words(self.label, palette.text));
-        let shown = if self.choices().is_empty() { self.text } else { self.text.rsplit("::").next().unwrap_or_default() };
-        paint_line(ui, inner.with_min_x(inner.left() + used + 6.0 * self.zoom), Align::Max, self.words(shown, self.colour(palette)));
+        let used = paint_line(
+            ui,
+            inner.with_max_x(inner.right() - 30.0 * self.zoom),
+            Align::Min,
+            self.words(self.label, palette.text),
+        );
+        let shown =
+            if self.choices().is_empty() { self.text } else { self.text.rsplit("::").next().unwrap_or_default() };
+        paint_line(
+            ui,
+            inner.with_min_x(inner.left() + used + 6.0 * self.zoom),
+            Align::Max,
+            self.words(shown, self.colour(palette)),
+        );
     }
 
     fn words(&self, text: &str, colour: Color32) -> LayoutJob {
@@ -166,7 +183,12 @@ impl Field<'_> {
         let palette = Palette::of(ui);
         let width = (rect.width() * 0.68 / parts.len() as f32).min(rect.width() * 0.3);
         let left = rect.right() - width * parts.len() as f32;
-        paint_line(ui, rect.with_min_x(rect.left() + 6.0 * self.zoom).with_max_x(left), Align::Min, self.words(self.label, palette.text));
+        paint_line(
+            ui,
+            rect.with_min_x(rect.left() + 6.0 * self.zoom).with_max_x(left),
+            Align::Min,
+            self.words(self.label, palette.text),
+        );
         let mut changed = None;
         for (at, part) in parts.iter().enumerate() {
             let cell = rect.with_min_x(left + width * at as f32).with_max_x(left + width * (at + 1) as f32);
@@ -191,7 +213,13 @@ impl Field<'_> {
         let remembered = context.data(|data| data.get_temp(response.id)).filter(|_| !response.drag_started());
         let (start, reached): (f64, f64) = remembered.unwrap_or((now, now));
         let is_whole = self.scalar().map_or(text.parse::<i64>().is_ok(), Scalar::is_integer);
-        let unranged = if is_whole { start.abs().max(20.0) } else if start == 0.0 { 1.0 } else { start.abs() };
+        let unranged = if is_whole {
+            start.abs().max(20.0)
+        } else if start == 0.0 {
+            1.0
+        } else {
+            start.abs()
+        };
         let span = self.range.map_or(1.5 * unranged, |(low, high)| high - low);
         let speed = span / 170.0 * if context.input(|input| input.modifiers.shift) { 0.1 } else { 1.0 };
         let least = self.scalar().and_then(Scalar::integer_range).map_or(f64::MIN, |range| *range.start() as f64);

@@ -13,6 +13,10 @@ use super::engine::{Detail, Job, Look};
 use super::trail::Target;
 use super::{Editor, hunt};
 
+const SLOW_FRAME_MS: f32 = 50.0;
+/// How many seconds a slow graph waits after the last key or movement.
+const COURTESY: f64 = 0.4;
+
 impl Editor {
     /// What the viewer shows: its own choice while that exists, and else the first output.
     pub(super) fn viewed(&self) -> Option<Target> {
@@ -26,14 +30,12 @@ impl Editor {
                 && target.trail.within(document) == target.trail
                 && document.graphs.get(target.trail.graph()).is_some_and(is_there)
         };
-        let first = || Some(self.trail.first(0).target(&output_path(document.graphs.get(&self.trail.root)?.outputs.keys().next()?)));
+        let first = || {
+            Some(
+                self.trail.first(0).target(&output_path(document.graphs.get(&self.trail.root)?.outputs.keys().next()?)),
+            )
+        };
         self.viewer.target.as_ref().filter(exists).cloned().or_else(first)
-    }
-
-    /// Checks the document without running it, until the user asks for that.
-    pub(super) fn hold(&mut self) {
-        self.is_held = true;
-        self.live.play(false);
     }
 
     pub(super) fn receive(&mut self) {
@@ -52,7 +54,12 @@ impl Editor {
         }
         let (empty, layout) = (Graph::default(), document.layout.graphs.get(name).cloned().unwrap_or_default());
         let problems = self.live.problems().filter(|problem| problem.subject.graph.as_deref() == Some(name));
-        self.board = Board::new(document.graphs.get(name).unwrap_or(&empty), self.live.analysis.outline.graphs.get(name), layout, problems);
+        self.board = Board::new(
+            document.graphs.get(name).unwrap_or(&empty),
+            self.live.analysis.outline.graphs.get(name),
+            layout,
+            problems,
+        );
         self.selection.retain(|name| self.board.cards.contains_key(name));
         self.board_of = Some((document, name.to_owned(), findings));
         self.watch_files();
@@ -63,7 +70,9 @@ impl Editor {
         let look = |detail| Look { detail, ..Look::default() };
         let thumbnails = self.board.cards.values().filter_map(|card| card.thumbnail.as_ref());
         let wanted = (self.viewed().map(|target| (target, self.viewer.look.clone())).into_iter())
-            .chain(thumbnails.map(|path| (self.trail.target(path), look(if self.is_hunting { Detail::Full } else { Detail::Thumbnail }))))
+            .chain(thumbnails.map(|path| {
+                (self.trail.target(path), look(if self.is_hunting { Detail::Full } else { Detail::Thumbnail }))
+            }))
             .chain(self.is_hunting.then(|| hunt::watched(&self.board, &self.trail)).into_iter().flatten())
             .chain(self.peeked.clone().map(|target| (target, look(Detail::Shape))));
         let mut watched = IndexMap::new();
@@ -88,7 +97,7 @@ impl Editor {
             self.hunt();
         }
         // A frame that runs without the suspects in view could hide the first NaN.
-        if !self.is_hunting || self.live.is_settled() {
+        if (!self.is_hunting || self.live.is_settled()) && !self.gives_way() {
             self.live.advance(self.viewer.pointer);
         }
         let title = format!("{}{} – weft", self.file.name(), if self.file.is_modified() { " •" } else { "" });
@@ -96,6 +105,19 @@ impl Editor {
             self.title.clone_from(&title);
             self.context.send_viewport_cmd(ViewportCommand::Title(title));
         }
+    }
+
+    /// The graph shares its device with the window, so slow frames wait while the user is at work.
+    fn gives_way(&mut self) -> bool {
+        let is_stirring = self.viewer.look.probe.is_some() || self.viewer.pointer.pressed;
+        if !is_stirring && self.context.input(|input| !input.events.is_empty()) {
+            self.touched_at = self.context.time();
+        }
+        let gives_way = self.live.seen.milliseconds > SLOW_FRAME_MS && self.context.time() < self.touched_at + COURTESY;
+        if gives_way {
+            self.context.request_repaint_after_secs(COURTESY as f32);
+        }
+        gives_way
     }
 
     fn hunt(&mut self) {

@@ -6,7 +6,10 @@ use super::trail::{Target, Trail};
 
 /// All that the graph's nodes yield, each after what it is made from.
 fn suspects<'a>(board: &'a Board, trail: &'a Trail) -> impl Iterator<Item = Target> + 'a {
-    board.order().into_iter().flat_map(|card| &board.cards[card].outlets).map(|outlet| trail.target(&outlet.path))
+    let outlets = board.order().into_iter().flat_map(|card| &board.cards[card].outlets);
+    outlets
+        .filter(|outlet| outlet.ty.as_ref().is_some_and(|ty| ty.element().is_some()))
+        .map(|outlet| trail.target(&outlet.path))
 }
 
 pub fn watched<'a>(board: &'a Board, trail: &'a Trail) -> impl Iterator<Item = (Target, Look)> + 'a {

@@ -29,7 +29,8 @@ struct Inspector<'a> {
 }
 
 pub fn show(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
-    let only = scene.selection.first().filter(|_| scene.selection.len() == 1).and_then(|name| scene.board.cards.get(name));
+    let only =
+        scene.selection.first().filter(|_| scene.selection.len() == 1).and_then(|name| scene.board.cards.get(name));
     let mut inspector = Inspector { scene, owner: only.map_or("", |card| &card.name), actions };
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match only {
         Some(card) => inspector.show_card(ui, card),
@@ -95,7 +96,12 @@ impl Inspector<'_> {
                     self.actions.push(Action::Go(Trail::to(scene.document, graph)));
                 }
             }
-            self.actions.extend(ui.button("+").on_hover_text(Command::NewGraph.label()).clicked().then_some(Action::Command(Command::NewGraph)));
+            self.actions.extend(
+                ui.button("+")
+                    .on_hover_text(Command::NewGraph.label())
+                    .clicked()
+                    .then_some(Action::Command(Command::NewGraph)),
+            );
         });
         if let Some(to) = self.line(ui, "Name", name) {
             self.actions.push(Action::Edit(vec![Edit::RenameGraph { from: name.to_owned(), to }], None));
@@ -197,7 +203,11 @@ impl Inspector<'_> {
             let (name, rest) = rect.split_left_right_at_fraction(0.35);
             let id = Id::new(("inspector port", self.owner, &inlet.label));
             if let Some(to) = field::line(ui, id, name, &format!("Name of {}", inlet.label), &inlet.label, 1.0) {
-                self.actions.push(Action::edit(GraphEdit::RenamePort { node: card.name.clone(), from: inlet.label.clone(), to }));
+                self.actions.push(Action::edit(GraphEdit::RenamePort {
+                    node: card.name.clone(),
+                    from: inlet.label.clone(),
+                    to,
+                }));
             }
             rect = rest.with_min_x(rest.left() + 6.0);
         }
@@ -214,10 +224,23 @@ impl Inspector<'_> {
     fn show_wire(&mut self, ui: &mut Ui, rect: Rect, socket: Socket, inlet: &Inlet) {
         let (id, name) = (self.row(rect, &inlet.label).id, format!("Wire of {}", inlet.label));
         let text = inlet.wire().unwrap_or_default();
-        let wire = field::Field { id, label: &inlet.label, name: &name, text, is_default: true, ty: None, range: None, zoom: 1.0 };
+        let wire = field::Field {
+            id,
+            label: &inlet.label,
+            name: &name,
+            text,
+            is_default: true,
+            ty: None,
+            range: None,
+            zoom: 1.0,
+        };
         if let Some(path) = wire.show(ui, rect).0 {
             let board = self.scene.board;
-            self.actions.push(Action::edit(if path.is_empty() { board.disconnect_edit(socket) } else { board.connect_edit(&path, socket) }));
+            self.actions.push(Action::edit(if path.is_empty() {
+                board.disconnect_edit(socket)
+            } else {
+                board.connect_edit(&path, socket)
+            }));
         }
     }
 }

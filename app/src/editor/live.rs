@@ -62,7 +62,24 @@ impl Live {
         let (job, watched, canceller, advanced_at, refusals, faults) = Default::default();
         let (analysis, findings, seen, is_stale, generated, log, times) = Default::default();
         let (engine, was_idle, playing) = (Engine::start(context, hardware), false, true);
-        Self { engine, job, watched, canceller, was_idle, advanced_at, playing, refusals, faults, analysis, findings, seen, is_stale, generated, log, times }
+        Self {
+            engine,
+            job,
+            watched,
+            canceller,
+            was_idle,
+            advanced_at,
+            playing,
+            refusals,
+            faults,
+            analysis,
+            findings,
+            seen,
+            is_stale,
+            generated,
+            log,
+            times,
+        }
     }
 
     /// Takes in what the engine has done, and returns its remarks.
@@ -70,14 +87,17 @@ impl Live {
         let mut remarks = Vec::new();
         self.was_idle = !self.is_busy();
         for event in self.engine.events() {
-            self.findings += u64::from(matches!(event, Event::Checked(_) | Event::Refused(_) | Event::Faulted(_) | Event::Changed));
+            self.findings +=
+                u64::from(matches!(event, Event::Checked(_) | Event::Refused(_) | Event::Faulted(_) | Event::Changed));
             match event {
                 Event::Checked(mut analysis) => {
                     keep_ports(&mut analysis.outline, &self.analysis.outline);
                     self.analysis = analysis;
                     self.refusals.clear();
                 }
-                Event::Compiled { stale, generated } => (self.is_stale, self.generated) = (stale, generated.or(self.generated.take())),
+                Event::Compiled { stale, generated } => {
+                    (self.is_stale, self.generated) = (stale, generated.or(self.generated.take()))
+                }
                 Event::Started(canceller) => self.canceller = Some(canceller),
                 Event::Changed => (self.faults, self.times) = Default::default(),
                 Event::Seen(seen) => self.seen = seen,
@@ -188,7 +208,8 @@ impl Live {
 
     /// What a node took when it was measured, with all that it was fused with.
     pub fn cost(&self, trail: &Trail, node: &str) -> Option<String> {
-        let own: Vec<_> = self.times.iter().filter(|time| time.nodes.iter().any(|origin| trail.leads_to(origin, node))).collect();
+        let own: Vec<_> =
+            self.times.iter().filter(|time| time.nodes.iter().any(|origin| trail.leads_to(origin, node))).collect();
         let is_fused = own.iter().flat_map(|time| &time.nodes).any(|origin| !trail.leads_to(origin, node));
         let text = cost_text(own.iter().map(|one| one.time).sum(), own.iter().map(|one| one.bytes).sum());
         (!own.is_empty()).then(|| if is_fused { format!("{text}, fused") } else { text })

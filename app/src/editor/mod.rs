@@ -87,6 +87,7 @@ pub struct Editor {
     remark: String,
     title: String,
     edited_at: f64,
+    touched_at: f64,
 }
 
 impl Setup {
@@ -115,7 +116,11 @@ impl Editor {
         let autosave = Autosave::start(&setup.unsaved());
         let editor = Self {
             context: context.clone(),
-            remark: autosave.as_ref().err().map(|error| format!("Unsaved work cannot be kept safe: {error}")).unwrap_or_default(),
+            remark: autosave
+                .as_ref()
+                .err()
+                .map(|error| format!("Unsaved work cannot be kept safe: {error}"))
+                .unwrap_or_default(),
             autosave: autosave.ok(),
             watcher: Watcher::start(context.clone()),
             disk_changes: 0,
@@ -134,6 +139,7 @@ impl Editor {
             dialog: None,
             title: String::new(),
             edited_at: 0.0,
+            touched_at: 0.0,
             setup,
             file,
         };
@@ -196,7 +202,11 @@ impl Editor {
         self.receive_drops();
         let is_typing = context.text_edit_focused();
         let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
-        context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing).into_iter().for_each(|text| self.paste(&text));
+        context
+            .input(|input| input.events.iter().find_map(pasted))
+            .filter(|_| !is_typing)
+            .into_iter()
+            .for_each(|text| self.paste(&text));
         let commands = context.input_mut(|input| Command::pressed(input, is_typing));
         if commands.contains(&Command::Add) {
             context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
@@ -207,7 +217,8 @@ impl Editor {
     fn show_panels(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let viewed = self.viewed();
         let Self { file, trail, board, selection, live, canvas, viewer, dock, remark, setup, .. } = self;
-        let scene = &Scene { document: file.history.document(), trail, board, selection, live, viewed: viewed.as_ref() };
+        let scene =
+            &Scene { document: file.history.document(), trail, board, selection, live, viewed: viewed.as_ref() };
         let (size, frame) = (ui.available_size(), Frame::side_top_panel(ui.style()).inner_margin(theme::PANEL_MARGIN));
         Panel::top("menus").frame(frame).show(ui, |ui| bars::show_menus(ui, scene, actions));
         let device = setup.hardware.processor.name();

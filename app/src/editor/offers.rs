@@ -13,7 +13,12 @@ pub enum Addition {
     /// With the name to start from.
     Node(String, Node),
     /// A node that runs a kernel or a graph, with the ports for a wire to go into and to come out of.
-    Run { name: String, node: Node, inlet: Option<String>, outlet: Option<String> },
+    Run {
+        name: String,
+        node: Node,
+        inlet: Option<String>,
+        outlet: Option<String>,
+    },
     /// A node and a kernel for it.
     NewKernel,
     /// A node and a graph for it.
@@ -82,19 +87,28 @@ pub fn proposals(scene: &Scene, end: Option<&End>) -> Vec<Proposal> {
     };
     let catalogue = &scene.live.analysis.catalogue;
     let kernels = catalogue.kernels.iter().map(|offer| (offer, None));
-    let graphs = catalogue.graphs.iter().filter(|offer| offer.name != scene.trail.root && offer.name != scene.trail.graph());
+    let graphs =
+        catalogue.graphs.iter().filter(|offer| offer.name != scene.trail.root && offer.name != scene.trail.graph());
     let graphs = graphs.flat_map(|offer| {
-        let runners = if offer.name.starts_with("std::") { &[Runner::Call][..] } else { &[Runner::Call, Runner::Repeat, Runner::If] };
+        let runners = if offer.name.starts_with("std::") {
+            &[Runner::Call][..]
+        } else {
+            &[Runner::Call, Runner::Repeat, Runner::If]
+        };
         runners.iter().map(move |runner| (offer, Some(*runner)))
     });
     let mut runs: Vec<_> = kernels.chain(graphs).filter_map(|(offer, runner)| run(offer, runner, need)).collect();
     runs.sort_by_key(|proposal| proposal.kind == "std");
-    let declared = items(&scene.document.source).into_iter().filter(|item| item.keyword == "struct").map(|item| Proposal {
-        label: item.name.to_owned(),
-        kind: "pack",
-        doc: item.text.split_whitespace().collect::<Vec<_>>().join(" "),
-        addition: Addition::Node(item.name.to_lowercase(), Node::Pack { ty: Some(item.name.to_owned()), args: Arguments::new() }),
-    });
+    let declared =
+        items(&scene.document.source).into_iter().filter(|item| item.keyword == "struct").map(|item| Proposal {
+            label: item.name.to_owned(),
+            kind: "pack",
+            doc: item.text.split_whitespace().collect::<Vec<_>>().join(" "),
+            addition: Addition::Node(
+                item.name.to_lowercase(),
+                Node::Pack { ty: Some(item.name.to_owned()), args: Arguments::new() },
+            ),
+        });
     let declared = declared.filter(|pack| match need {
         Need::Giver(ty) => ty.is_none_or(|ty| ty.to_string() == pack.label),
         Need::Taker(_) => false,
@@ -110,7 +124,9 @@ fn run(offer: &Offer, runner: Option<Runner>, need: Need) -> Option<Proposal> {
             let fitting = offer.inputs.iter().filter(|port| !port.shaped && ty.is_none_or(|ty| could_take(port, ty)));
             (Some(fitting.min_by_key(|port| !port.required)?.name.clone()), None)
         }
-        Need::Giver(ty) => (None, Some(offer.outputs.iter().find(|port| ty.is_none_or(|ty| could_yield(port, ty)))?.name.clone())),
+        Need::Giver(ty) => {
+            (None, Some(offer.outputs.iter().find(|port| ty.is_none_or(|ty| could_yield(port, ty)))?.name.clone()))
+        }
     };
     let name = offer.name.rsplit("::").next().unwrap_or_default().to_owned();
     let (label, kind) = match runner {
@@ -120,41 +136,108 @@ fn run(offer: &Offer, runner: Option<Runner>, need: Need) -> Option<Proposal> {
         Some(Runner::Repeat) => (format!("Repeat {}", offer.name), "graph"),
         Some(Runner::If) => (format!("If: {}", offer.name), "graph"),
     };
-    let node = runner.map_or_else(|| Node::Kernel { name: offer.name.clone(), args: Arguments::new() }, |one| one.node(&offer.name));
-    let ports = |ports: &[weft_graph::check::Port]| ports.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ");
-    let doc = format!("Takes {}. Yields {}.\n{}", ports(&offer.inputs), ports(&offer.outputs), offer.doc.replace('\n', " "));
-    Some(Proposal { label, kind, doc: doc.replace("Takes . ", ""), addition: Addition::Run { name, node, inlet, outlet } })
+    let node = runner
+        .map_or_else(|| Node::Kernel { name: offer.name.clone(), args: Arguments::new() }, |one| one.node(&offer.name));
+    let ports =
+        |ports: &[weft_graph::check::Port]| ports.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ");
+    let doc =
+        format!("Takes {}. Yields {}.\n{}", ports(&offer.inputs), ports(&offer.outputs), offer.doc.replace('\n', " "));
+    Some(Proposal {
+        label,
+        kind,
+        doc: doc.replace("Takes . ", ""),
+        addition: Addition::Run { name, node, inlet, outlet },
+    })
 }
 
 fn basics(need: Need) -> Vec<Proposal> {
     type Test = Option<fn(&WireType) -> bool>;
     let (any, never): (Test, Test) = (Some(|_| true), None);
     let (element, resource): (Test, Test) = (Some(|ty| ty.element().is_some()), Some(|ty| ty.axes() > 0));
-    let (length, array): (Test, Test) = (Some(|ty| ty.as_plain() == Some(&Type::I32)), Some(|ty| ty.axes() > 0 && !ty.is_heap()));
-    let (pack, heap): (Test, Test) = (Some(|ty| matches!(ty, WireType::Pack(_) | WireType::Plain(Type::Struct(_)))), Some(WireType::is_heap));
+    let (length, array): (Test, Test) =
+        (Some(|ty| ty.as_plain() == Some(&Type::I32)), Some(|ty| ty.axes() > 0 && !ty.is_heap()));
+    let (pack, heap): (Test, Test) =
+        (Some(|ty| matches!(ty, WireType::Pack(_) | WireType::Plain(Type::Struct(_)))), Some(WireType::is_heap));
     let node = |name: &str, node| Addition::Node(name.to_owned(), node);
     let expression = node("expr", Node::Expr { code: "x".to_owned(), args: Arguments::new() });
     let zeros = node("array", Node::Array { of: "f32".to_owned(), shape: vec![value("256"); 2], fill: None });
     let members = node("pack", Node::Pack { ty: None, args: Arguments::new() });
     let table = [
-        ("Input like this port", "A new input of the graph, with this port's type, value and range.", Addition::Promotion, never, any),
-        ("New kernel", "Starts a kernel in the document's source, and a node that runs it.", Addition::NewKernel, any, array),
-        ("Expr", "An expression, with a port for each name in it. An array stands for its element.", expression, element, element),
+        (
+            "Input like this port",
+            "A new input of the graph, with this port's type, value and range.",
+            Addition::Promotion,
+            never,
+            any,
+        ),
+        (
+            "New kernel",
+            "Starts a kernel in the document's source, and a node that runs it.",
+            Addition::NewKernel,
+            any,
+            array,
+        ),
+        (
+            "Expr",
+            "An expression, with a port for each name in it. An array stands for its element.",
+            expression,
+            element,
+            element,
+        ),
         ("Output", "A new output of the graph.", Addition::Output, any, never),
         ("Array", "A new array, zeroed or filled.", zeros, length, array),
         ("Pack", "Bundles values into one wire. It grows a member for each wire.", members, any, pack),
-        ("Heap", "A list of arrays or textures that a kernel can index.", node("heap", Node::Heap { items: Vec::new() }), resource, heap),
-        ("State", "Yields `init` at first, then what `next` was a frame ago.", node("state", Node::State { init: None, next: None }), any, any),
-        ("Frame", "The frame's index, time and step, and the mouse in the viewer.", node("frame", Node::Frame), never, never),
+        (
+            "Heap",
+            "A list of arrays or textures that a kernel can index.",
+            node("heap", Node::Heap { items: Vec::new() }),
+            resource,
+            heap,
+        ),
+        (
+            "State",
+            "Yields `init` at first, then what `next` was a frame ago.",
+            node("state", Node::State { init: None, next: None }),
+            any,
+            any,
+        ),
+        (
+            "Frame",
+            "The frame's index, time and step, and the mouse in the viewer.",
+            node("frame", Node::Frame),
+            never,
+            never,
+        ),
         ("Call a new graph", "A graph of its own, run once.", Addition::NewGraph(Runner::Call), any, never),
-        ("Repeat a new graph", "A loop. Each output feeds the input of its name in the next pass.", Addition::NewGraph(Runner::Repeat), any, never),
-        ("If: a new graph", "Runs a graph when a condition holds, and else passes its arguments on.", Addition::NewGraph(Runner::If), any, never),
+        (
+            "Repeat a new graph",
+            "A loop. Each output feeds the input of its name in the next pass.",
+            Addition::NewGraph(Runner::Repeat),
+            any,
+            never,
+        ),
+        (
+            "If: a new graph",
+            "Runs a graph when a condition holds, and else passes its arguments on.",
+            Addition::NewGraph(Runner::If),
+            any,
+            never,
+        ),
         ("Note", "Text on the canvas.", Addition::Note, never, never),
         ("Box around nodes", "A titled frame that carries the nodes inside it along.", Addition::Frame, never, never),
     ];
     let needs_wire = |addition: &Addition| matches!(addition, Addition::Promotion | Addition::Output);
-    let suitable = table.into_iter().filter(|row| need.suits(row.3, row.4) && !(matches!(need, Need::Nothing) && needs_wire(&row.2)));
-    suitable.map(|(label, doc, addition, ..)| Proposal { label: label.to_owned(), kind: "node", doc: doc.to_owned(), addition }).collect()
+    let suitable = table
+        .into_iter()
+        .filter(|row| need.suits(row.3, row.4) && !(matches!(need, Need::Nothing) && needs_wire(&row.2)));
+    suitable
+        .map(|(label, doc, addition, ..)| Proposal {
+            label: label.to_owned(),
+            kind: "node",
+            doc: doc.to_owned(),
+            addition,
+        })
+        .collect()
 }
 
 fn inputs(need: Need) -> impl Iterator<Item = Proposal> {
@@ -170,6 +253,11 @@ fn inputs(need: Need) -> impl Iterator<Item = Proposal> {
         label: format!("Input {ty}"),
         kind: "input",
         doc: "An input of the graph. The inspector sets its type, default, range and file.".to_owned(),
-        addition: Addition::Input(Input { ty: Some(ty.to_owned()), default: default.map(str::to_owned), file: None, range }),
+        addition: Addition::Input(Input {
+            ty: Some(ty.to_owned()),
+            default: default.map(str::to_owned),
+            file: None,
+            range,
+        }),
     })
 }

@@ -55,7 +55,9 @@ impl Editor {
     /// Whether the edits were made.
     pub(super) fn edit(&mut self, edits: Vec<Edit>, gesture: Option<Id>) -> bool {
         let renamed = edits.iter().find_map(|edit| match edit {
-            Edit::InGraph(_, GraphEdit::Rename { from, to }) | Edit::RenameGraph { from, to } => Some((edit.clone(), from.clone(), to.clone())),
+            Edit::InGraph(_, GraphEdit::Rename { from, to }) | Edit::RenameGraph { from, to } => {
+                Some((edit.clone(), from.clone(), to.clone()))
+            }
             _ => None,
         });
         self.canvas.hold(self.trail.graph());
@@ -114,7 +116,8 @@ impl Editor {
         if trail.root != self.trail.root {
             self.viewer.view(None);
         }
-        let came_from = self.trail.calls.get(trail.calls.len()).filter(|_| self.trail.first(trail.calls.len()) == trail);
+        let came_from =
+            self.trail.calls.get(trail.calls.len()).filter(|_| self.trail.first(trail.calls.len()) == trail);
         self.selection = came_from.map(|call| call.node.clone()).into_iter().collect();
         self.trail = trail;
         self.refresh();
@@ -122,7 +125,9 @@ impl Editor {
 
     fn enter(&mut self, name: &str) {
         let document: &Document = self.file.history.document();
-        let Some(node) = document.graphs.get(self.trail.graph()).and_then(|graph| graph.nodes.get(name)) else { return };
+        let Some(node) = document.graphs.get(self.trail.graph()).and_then(|graph| graph.nodes.get(name)) else {
+            return;
+        };
         let (catalogue, runs) = (&self.live.analysis.catalogue, graphs_run_by(node));
         if let Some(graph) = runs.iter().find(|graph| document.graphs.contains_key(*graph)) {
             return self.go(self.trail.then(name, graph));
@@ -130,13 +135,23 @@ impl Editor {
         let Node::Kernel { name: kernel, .. } = node else {
             return runs.first().into_iter().for_each(|graph| self.say(format!("`{graph}` belongs to another file")));
         };
-        let is_it = |offer: &&weft_graph::check::Offer| offer.name == *kernel || offer.name.ends_with(&format!("::{kernel}"));
-        let offer = catalogue.kernels.iter().filter(is_it).min_by_key(|offer| (offer.name != *kernel, offer.name.starts_with("std::")));
-        offer.and_then(|offer| offer.excerpt.clone()).into_iter().for_each(|excerpt| self.perform(Action::Reveal(excerpt)));
+        let is_it =
+            |offer: &&weft_graph::check::Offer| offer.name == *kernel || offer.name.ends_with(&format!("::{kernel}"));
+        let offer = catalogue
+            .kernels
+            .iter()
+            .filter(is_it)
+            .min_by_key(|offer| (offer.name != *kernel, offer.name.starts_with("std::")));
+        offer
+            .and_then(|offer| offer.excerpt.clone())
+            .into_iter()
+            .for_each(|excerpt| self.perform(Action::Reveal(excerpt)));
     }
 
     pub(super) fn locate(&mut self, subject: &Subject) {
-        let Some(graph) = subject.graph.as_ref().filter(|graph| self.document().graphs.contains_key(*graph)) else { return };
+        let Some(graph) = subject.graph.as_ref().filter(|graph| self.document().graphs.contains_key(*graph)) else {
+            return;
+        };
         if graph != self.trail.graph() {
             self.go(Trail::to(self.document(), graph));
         }
@@ -201,7 +216,9 @@ impl Editor {
             Command::ShowGenerated => self.dock.tab = Tab::Wgsl,
             Command::SwitchTheme => self.context.set_theme(Theme::from_dark_mode(self.context.theme() == Theme::Light)),
             Command::Palette => self.show_palette(),
-            Command::PlayPause | Command::Step | Command::Reset | Command::Measure | Command::FindNan => self.run(command),
+            Command::PlayPause | Command::Step | Command::Reset | Command::Measure | Command::FindNan => {
+                self.run(command)
+            }
         }
     }
 

@@ -37,14 +37,16 @@ impl Picker {
 
     /// Labels match loosely. After them come the entries whose docs hold the words.
     fn search(&mut self) {
-        let (pattern, query) = (Pattern::parse(&self.query, CaseMatching::Ignore, Normalization::Smart), self.query.to_lowercase());
+        let (pattern, query) =
+            (Pattern::parse(&self.query, CaseMatching::Ignore, Normalization::Smart), self.query.to_lowercase());
         let (mut matcher, mut letters) = (Matcher::new(Config::DEFAULT), Vec::new());
         let mut rank = |entry: &Entry| {
             let score = pattern.score(Utf32Str::new(&entry.label, &mut letters), &mut matcher);
             let score = score.or_else(|| entry.doc.to_lowercase().contains(&query).then_some(0))?;
             Some((u32::MAX - score, if query.is_empty() { 0 } else { entry.label.len() }))
         };
-        let mut ranked: Vec<_> = self.entries.iter().enumerate().filter_map(|(at, entry)| Some((rank(entry)?, at))).collect();
+        let mut ranked: Vec<_> =
+            self.entries.iter().enumerate().filter_map(|(at, entry)| Some((rank(entry)?, at))).collect();
         ranked.sort_unstable();
         (self.matches, self.chosen) = (ranked.into_iter().map(|(_, at)| at).collect(), 0);
     }
@@ -69,7 +71,11 @@ impl Picker {
             self.search();
         }
         self.chosen = (self.chosen + down).saturating_sub(up).min(self.matches.len().saturating_sub(1));
-        let list = egui::ScrollArea::vertical().min_scrolled_height(ROWS * ROW).max_height(ROWS * ROW).auto_shrink(false).animated(false);
+        let list = egui::ScrollArea::vertical()
+            .min_scrolled_height(ROWS * ROW)
+            .max_height(ROWS * ROW)
+            .auto_shrink(false)
+            .animated(false);
         let clicked = list.show(ui, |ui| self.show_rows(ui, down + up > 0 || response.changed())).inner;
         let chosen = self.matches.get(self.chosen).copied();
         if self.entries.iter().any(|entry| !entry.doc.is_empty()) {

@@ -34,7 +34,12 @@ pub fn zero_text(ty: &WireType) -> Option<String> {
 pub fn takes_value(card: &Card, inlet: &Inlet) -> bool {
     let is_plain = match &inlet.declared.ty {
         Some(ty) => ty.as_plain().is_some(),
-        None => matches!(card.kind, Kind::Expr) || inlet.port == Port::Init || inlet.declared.default.is_some() || inlet.declared.type_text.len() == 1,
+        None => {
+            matches!(card.kind, Kind::Expr)
+                || inlet.port == Port::Init
+                || inlet.declared.default.is_some()
+                || inlet.declared.type_text.len() == 1
+        }
     };
     matches!(inlet.argument, Some(Argument::Value(_))) || inlet.argument.is_none() && is_plain
 }

@@ -52,7 +52,8 @@ impl Editor {
         let (known, new): (Vec<_>, Vec<_>) =
             pasted.iter().partition(|item| own.iter().any(|own| own.name == item.name && own.keyword == item.keyword));
         let differs = known.iter().find(|item| own.iter().all(|own| own.text != item.text));
-        let remark = differs.map(|item| format!("This document has another `{}`, which the pasted nodes now use", item.name));
+        let remark =
+            differs.map(|item| format!("This document has another `{}`, which the pasted nodes now use", item.name));
         fragment.source = joined(new.iter().map(|item| item.text));
         let before: BTreeSet<_> = self.board.cards.keys().cloned().collect();
         self.edit_and_select(self.in_graph(vec![GraphEdit::Paste { fragment: fragment.into(), at: at.into() }]), []);
@@ -68,7 +69,8 @@ impl Editor {
     pub(super) fn group(&mut self, repeat: bool) {
         let name = self.fresh_graph_name(if repeat { "pass" } else { "group" });
         let outlets = self.board.cards.values().flat_map(|card| &card.outlets);
-        let types: HashMap<_, _> = outlets.filter_map(|outlet| Some((outlet.path.clone(), outlet.ty.clone()?))).collect();
+        let types: HashMap<_, _> =
+            outlets.filter_map(|outlet| Some((outlet.path.clone(), outlet.ty.clone()?))).collect();
         let group = GraphEdit::Group { nodes: self.selection.clone(), name: name.clone(), repeat, types };
         self.edit_and_select(self.in_graph(vec![group]), [name]);
     }
@@ -76,17 +78,24 @@ impl Editor {
     /// Puts the selected inputs, and the constants of the selected nodes, into a pack that feeds their ports.
     pub(super) fn gather(&mut self) {
         let pack = self.fresh_node_name("pack");
-        let is_selected_input = |path: &str| self.selected().any(|card| card.kind == Kind::Input && card.name == root(path));
+        let is_selected_input =
+            |path: &str| self.selected().any(|card| card.kind == Kind::Input && card.name == root(path));
         let (mut args, mut members, mut edits) = (Arguments::new(), HashMap::new(), Vec::new());
         let mut member = |wanted: &str, argument: &Argument| {
             let name = fresh_name(wanted, |name| args.contains_key(name));
             args.insert(name.clone(), argument.clone());
             format!("{pack}.{name}")
         };
-        for (card, inlet) in self.board.cards.values().flat_map(|card| card.inlets.iter().map(move |inlet| (card, inlet))) {
+        for (card, inlet) in
+            self.board.cards.values().flat_map(|card| card.inlets.iter().map(move |inlet| (card, inlet)))
+        {
             let path = match &inlet.argument {
-                Some(wire @ Argument::Wire(path)) if is_selected_input(path) => members.entry(path).or_insert_with(|| member(short_name(path), wire)).clone(),
-                Some(Argument::Value(text)) if self.selection.contains(&card.name) && matches!(inlet.port, Port::Named(_)) => {
+                Some(wire @ Argument::Wire(path)) if is_selected_input(path) => {
+                    members.entry(path).or_insert_with(|| member(short_name(path), wire)).clone()
+                }
+                Some(Argument::Value(text))
+                    if self.selection.contains(&card.name) && matches!(inlet.port, Port::Named(_)) =>
+                {
                     member(&inlet.label, &Argument::Value(typed_constant(text, inlet.declared.ty.as_ref())))
                 }
                 _ => continue,
@@ -100,7 +109,10 @@ impl Editor {
         let has_inputs = self.selected().any(|card| card.kind == Kind::Input);
         let beside = bounds.min + vec2(if has_inputs { 1.0 } else { -1.0 } * (card::WIDTH + card::GAP.x), 0.0);
         let at = self.board.free_place(beside, (args.len() + 4) as f32 * card::ROW);
-        edits.extend([GraphEdit::PutNode(pack.clone(), Node::Pack { ty: None, args }), GraphEdit::Place(vec![(pack.clone(), at.into())])]);
+        edits.extend([
+            GraphEdit::PutNode(pack.clone(), Node::Pack { ty: None, args }),
+            GraphEdit::Place(vec![(pack.clone(), at.into())]),
+        ]);
         self.edit_and_select(self.in_graph(edits), [pack]);
     }
 

@@ -43,7 +43,8 @@ const fn rgb(hex: u32) -> Color32 {
 }
 
 /// A heat map's colours, from the least value to the greatest.
-pub const HEAT: [Color32; 6] = [rgb(0x07061c), rgb(0x420a68), rgb(0x932667), rgb(0xdd513a), rgb(0xfca50a), rgb(0xfcffa4)];
+pub const HEAT: [Color32; 6] =
+    [rgb(0x07061c), rgb(0x420a68), rgb(0x932667), rgb(0xdd513a), rgb(0xfca50a), rgb(0xfcffa4)];
 pub const NOT_A_NUMBER: Color32 = rgb(0x00ff88);
 pub const UNTINTED: Color32 = Color32::WHITE;
 

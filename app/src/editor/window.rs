@@ -1,18 +1,70 @@
 //! The window, whose device also runs the graph.
 
 use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use weft_runtime::{Device, Processor};
 
-use super::{Editor, Hardware, Setup, theme};
+use super::{Editor, Hardware, Orphan, Setup, theme};
 
 const NAME: &str = "weft";
 
-impl eframe::App for Editor {
+/// Names the folder with the work of an editor whose device was lost, for the one that takes its place.
+const HANDED_OVER: &str = "WEFT_HANDED_OVER";
+
+struct Window {
+    editor: Editor,
+    is_lost: Arc<AtomicBool>,
+}
+
+impl Window {
+    fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, String> {
+        let is_lost = Arc::<AtomicBool>::default();
+        let (flag, waker) = (is_lost.clone(), context.clone());
+        setup.hardware.device.wgpu().set_device_lost_callback(move |_, _| {
+            flag.store(true, Ordering::SeqCst);
+            waker.request_repaint();
+        });
+        let mut editor = Editor::new(context, setup, file)?;
+        if let Some(orphan) = std::env::var_os(HANDED_OVER).and_then(|folder| Orphan::in_folder(folder.into())) {
+            editor.recover(orphan);
+            editor.say("The device was lost, and weft has started again with your work. Play runs it.");
+        }
+        Ok(Self { editor, is_lost })
+    }
+
+    /// A window cannot change its device, so the program starts again with the same document.
+    fn restart_if_lost(&mut self) {
+        let Some(autosave) = self.editor.autosave.take_if(|_| self.is_lost.load(Ordering::SeqCst)) else { return };
+        let mut command = Command::new(std::env::current_exe().unwrap_or_else(|_| NAME.into()));
+        command.args(std::env::args_os().skip(1)).env(HANDED_OVER, autosave.hand_over(&self.editor.file));
+        #[cfg(unix)]
+        let error = std::os::unix::process::CommandExt::exec(&mut command);
+        #[cfg(not(unix))]
+        let Err(error) = command.spawn() else { std::process::exit(0) };
+        eprintln!(
+            "error: the device was lost, and weft cannot start again: {error}\nIt offers your work when it is next opened."
+        );
+        std::process::exit(3);
+    }
+}
+
+impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.show(ui);
+        self.restart_if_lost();
+        self.editor.show(ui);
+    }
+}
+
+impl Drop for Window {
+    /// Drawing panics if it is the first to meet the loss.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.restart_if_lost();
+        }
     }
 }
 
@@ -45,8 +97,8 @@ pub fn open(file: Option<&Path>, device: Option<&str>) -> Result<(), String> {
     let options = eframe::NativeOptions { viewport, wgpu_options: graphics(device), ..Default::default() };
     let create = |creation: &eframe::CreationContext| {
         let window = creation.wgpu_render_state.as_ref().ok_or("the window has no device")?;
-        let editor = Editor::new(&creation.egui_ctx, setup(window, device == Some("cpu")), file)?;
-        Ok(Box::new(editor) as Box<dyn eframe::App>)
+        Ok(Box::new(Window::new(&creation.egui_ctx, setup(window, device == Some("cpu")), file)?)
+            as Box<dyn eframe::App>)
     };
     eframe::run_native(NAME, options, Box::new(create)).map_err(|error| format!("cannot open the editor: {error}"))
 }

@@ -218,7 +218,8 @@ fn a_frame_carries_its_nodes_and_a_note_keeps_its_text() {
 fn the_wheel_zooms_about_the_pointer_and_f_fits_again() {
     let mut editor = chain();
     let (before, port) = (editor.rect("Node grow"), editor.at("Output grow.x"));
-    let wheel = |unit, delta| Event::MouseWheel { unit, delta, phase: egui::TouchPhase::Move, modifiers: Modifiers::NONE };
+    let wheel =
+        |unit, delta| Event::MouseWheel { unit, delta, phase: egui::TouchPhase::Move, modifiers: Modifiers::NONE };
     editor.send(Event::PointerMoved(port));
     editor.send(wheel(egui::MouseWheelUnit::Line, vec2(0.0, 2.0)));
     assert!(editor.rect("Node grow").width() > 1.2 * before.width());

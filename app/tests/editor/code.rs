@@ -24,7 +24,10 @@ fn ports_follow_the_signature_by_name() {
     let mut editor = subtracting();
     retype(&mut editor, "#[kernel] fn less(b: f32, #[default(1.0)] c: f32, a: f32) -> f32 { a - b - c }");
     editor.wait_for("2");
-    assert!(editor.at("Input less.b").y < editor.at("Input less.c").y && editor.at("Input less.c").y < editor.at("Input less.a").y);
+    assert!(
+        editor.at("Input less.b").y < editor.at("Input less.c").y
+            && editor.at("Input less.c").y < editor.at("Input less.a").y
+    );
 
     retype(&mut editor, "#[kernel] fn less(a: f32) -> f32 { a }");
     editor.wait_for("1 error");

@@ -43,7 +43,8 @@ impl Driver {
         let show = move |ui: &mut egui::Ui, editor: &mut Option<Editor>| {
             editor.get_or_insert_with(|| Editor::new(ui.ctx(), setup.clone(), file.as_deref()).unwrap()).show(ui);
         };
-        let harness = Harness::builder().with_size([1800.0, 1100.0]).with_step_dt(1.0 / 60.0).build_ui_state(show, None);
+        let harness =
+            Harness::builder().with_size([1800.0, 1100.0]).with_step_dt(1.0 / 60.0).build_ui_state(show, None);
         let mut driver = Self { harness, folder, clipboard: String::new() };
         driver.settle();
         driver
@@ -82,7 +83,12 @@ impl Driver {
     pub fn wait_until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         while !holds(self) {
-            assert!(start.elapsed() < DEADLINE, "never saw {what} in {:#?}\n{}", self.texts(), self.document().to_ron());
+            assert!(
+                start.elapsed() < DEADLINE,
+                "never saw {what} in {:#?}\n{}",
+                self.texts(),
+                self.document().to_ron()
+            );
             std::thread::sleep(Duration::from_millis(5));
             self.step();
         }

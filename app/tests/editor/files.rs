@@ -32,7 +32,14 @@ fn a_broken_document_runs_what_it_can_and_loses_nothing_when_saved() {
     editor.wait_for("22");
     editor.command(Key::S);
     let saved = fs::read_to_string(editor.path()).unwrap();
-    for part in ["// Before it all.", "// Not there yet.", "missing.weft", r#"Wire("nothing.out")"#, r#"Wire("lost.out")"#, "22"] {
+    for part in [
+        "// Before it all.",
+        "// Not there yet.",
+        "missing.weft",
+        r#"Wire("nothing.out")"#,
+        r#"Wire("lost.out")"#,
+        "22",
+    ] {
         assert!(saved.contains(part), "no {part} in {saved}");
     }
 }
@@ -55,7 +62,11 @@ fn closing_the_window_with_unsaved_changes_asks_first() {
     let window = editor.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
     window.events.push(egui::ViewportEvent::Close);
     editor.step();
-    assert!(editor.harness.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(&egui::ViewportCommand::CancelClose));
+    assert!(
+        editor.harness.output().viewport_output[&egui::ViewportId::ROOT]
+            .commands
+            .contains(&egui::ViewportCommand::CancelClose)
+    );
     editor.wait_for("Save your changes?");
 }
 

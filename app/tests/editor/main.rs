@@ -21,9 +21,8 @@ fn a_kernel_is_added_wired_and_saved_and_runs_the_same_headless() {
     );
     editor.wait_for("7.5");
 
-    editor.type_source(
-        "#[kernel] fn grow(x: &mut NdArray<f32>, #[default(2.0)] by: f32) { for i in x { x[i] *= by; } }",
-    );
+    editor
+        .type_source("#[kernel] fn grow(x: &mut NdArray<f32>, #[default(2.0)] by: f32) { for i in x { x[i] *= by; } }");
     editor.add("grow");
     editor.drag("Output numbers", "Input grow.x");
     editor.drag("Output grow.x", "Input total.x");

@@ -107,7 +107,8 @@ fn the_first_node_that_makes_a_nan_is_found() {
 
 #[test]
 fn measuring_lists_the_nodes() {
-    let mut editor = Driver::open(&document(GRID, r#"nodes: {"rows": Kernel(name: "grid")}, outputs: {"out": Wire("rows.out")}"#));
+    let mut editor =
+        Driver::open(&document(GRID, r#"nodes: {"rows": Kernel(name: "grid")}, outputs: {"out": Wire("rows.out")}"#));
     editor.press(Key::M);
     editor.wait_for("rows");
     assert!(editor.shows(" ms, 0.0 MB"));

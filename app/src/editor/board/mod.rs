@@ -138,7 +138,10 @@ impl Card {
 
     /// A row, from edge to edge.
     pub fn row(&self, row: usize) -> Rect {
-        Rect::from_min_size(self.header().left_bottom() + row as f32 * card::ROW * Vec2::Y, vec2(card::WIDTH, card::ROW))
+        Rect::from_min_size(
+            self.header().left_bottom() + row as f32 * card::ROW * Vec2::Y,
+            vec2(card::WIDTH, card::ROW),
+        )
     }
 
     pub fn inlet_row(&self, inlet: usize) -> Rect {

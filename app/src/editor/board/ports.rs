@@ -17,7 +17,8 @@ pub(super) fn cards<'a>(
     outline: Option<&'a GraphOutline>,
     layout: &'a GraphLayout,
 ) -> impl Iterator<Item = Card> + 'a {
-    let inputs = graph.inputs.iter().map(|(name, input)| (name.as_str(), (Kind::Input, input.ty.clone().unwrap_or_default())));
+    let inputs =
+        graph.inputs.iter().map(|(name, input)| (name.as_str(), (Kind::Input, input.ty.clone().unwrap_or_default())));
     let nodes = graph.nodes.iter().map(|(name, node)| (name.as_str(), Kind::of(node)));
     let unchecked = NodeOutline::default();
     inputs.chain(nodes).chain([(OUTPUTS, (Kind::Outputs, String::new()))]).map(move |(name, (kind, subtitle))| {
@@ -89,7 +90,9 @@ impl Inlet {
         let mut declared = outline.inputs.iter().find(is_this).cloned().unwrap_or_default();
         declared.name = key;
         // These take whatever they are given, so the type that they have now is no demand.
-        if matches!(node, Some(Node::Expr { .. } | Node::Heap { .. } | Node::Pack { ty: None, .. })) || port == Port::Init {
+        if matches!(node, Some(Node::Expr { .. } | Node::Heap { .. } | Node::Pack { ty: None, .. }))
+            || port == Port::Init
+        {
             (declared.ty, declared.type_text) = (None, String::new());
         }
         Self { port, label, argument, declared, spare: false, error: None }
@@ -131,7 +134,9 @@ fn members(ty: &WireType) -> Vec<(String, WireType)> {
     let with_parts = |ty: &Type, names: Vec<String>| names.into_iter().zip(ty.parts().map(WireType::Plain)).collect();
     match ty {
         WireType::Pack(pack) => pack.members.iter().map(|member| (member.name.clone(), member.ty.clone())).collect(),
-        WireType::Plain(ty @ Type::Struct(own)) => with_parts(ty, own.fields.iter().map(|one| one.name.clone()).collect()),
+        WireType::Plain(ty @ Type::Struct(own)) => {
+            with_parts(ty, own.fields.iter().map(|one| one.name.clone()).collect())
+        }
         WireType::Plain(ty @ Type::Tuple(items)) => with_parts(ty, (0..items.len()).map(|at| at.to_string()).collect()),
         WireType::Plain(ty @ Type::Vector(..)) => with_parts(ty, ["x", "y", "z", "w"].map(str::to_owned).into()),
         _ => Vec::new(),

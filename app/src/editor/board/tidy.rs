@@ -86,7 +86,11 @@ impl Board {
         };
         let levels: Vec<_> = wires.iter().filter_map(level).collect();
         let mean = levels.iter().fold(Vec2::ZERO, |sum, level| sum + *level) / levels.len() as f32;
-        if levels.is_empty() { Wish { card, feeds: f32::MAX, top: band.min } } else { Wish { card, feeds: mean.x, top: mean.y } }
+        if levels.is_empty() {
+            Wish { card, feeds: f32::MAX, top: band.min }
+        } else {
+            Wish { card, feeds: mean.x, top: mean.y }
+        }
     }
 
     /// Stacks a column without gaps, with its top in this range and as near the wishes as can be.

@@ -21,7 +21,8 @@ fn resembles(written: &str, ty: &WireType) -> bool {
     let Some(arguments) = written.strip_prefix("NdArray<").and_then(|rest| rest.strip_suffix('>')) else {
         return written.is_empty() || if written.starts_with("Heap") { ty.is_heap() } else { ty.axes() == 0 };
     };
-    let (element, axes) = arguments.rsplit_once(',').filter(|(_, axes)| !axes.contains([')', '>'])).unwrap_or((arguments, "1"));
+    let (element, axes) =
+        arguments.rsplit_once(',').filter(|(_, axes)| !axes.contains([')', '>'])).unwrap_or((arguments, "1"));
     let is_parameter = |name: &str| name.len() == 1;
     matches!(ty, WireType::Array { .. } | WireType::Texture { .. })
         && axes.trim().parse().map_or(true, |axes: u8| axes == ty.axes())
@@ -56,12 +57,15 @@ impl Board {
         }
         let (ty, inlet) = (self.type_of(path)?, self.inlet(socket)?);
         if self.cards[&socket.node].kind == Kind::Heap && ty.axes() == 0 {
-            let is_item = matches!(ty.as_plain(), Some(weft_graph::types::Type::Sampler | weft_graph::types::Type::Array(..)));
+            let is_item =
+                matches!(ty.as_plain(), Some(weft_graph::types::Type::Sampler | weft_graph::types::Type::Array(..)));
             return (!is_item).then(|| format!("a heap holds arrays, textures or samplers, not `{ty}`"));
         }
         match inlet.demand() {
             Some(wanted) => fits(ty, wanted).err().map(|misfit| misfit.to_string()),
-            None if inlet.declared.type_text.starts_with("NdArray") && matches!(ty, WireType::Plain(own) if own.components().is_some()) => {
+            None if inlet.declared.type_text.starts_with("NdArray")
+                && matches!(ty, WireType::Plain(own) if own.components().is_some()) =>
+            {
                 Some(format!("expected `{}`, found `{ty}`", inlet.declared.type_text))
             }
             None => None,
@@ -83,7 +87,8 @@ impl Board {
 
     pub fn connect_edit(&self, path: &str, mut socket: Socket) -> GraphEdit {
         if socket.port == Port::Named(String::new()) {
-            let taken = |name: &str| self.inlet(&Socket { port: Port::Named(name.to_owned()), ..socket.clone() }).is_some();
+            let taken =
+                |name: &str| self.inlet(&Socket { port: Port::Named(name.to_owned()), ..socket.clone() }).is_some();
             socket.port = Port::Named(fresh_name(short_name(path), taken));
         }
         GraphEdit::Connect(socket, Some(Argument::Wire(path.to_owned())))
@@ -100,12 +105,16 @@ impl Board {
     pub fn best_inlet(&self, card: &Card, path: &str) -> Option<Socket> {
         let free = card.inlets.iter().filter(|inlet| inlet.wire().is_none());
         let fitting = free.filter(|inlet| self.objection(path, &card.socket(inlet)).is_none());
-        let rank = |inlet: &&Inlet| (inlet.label != short_name(path), inlet.argument.is_some(), !inlet.declared.required);
+        let rank =
+            |inlet: &&Inlet| (inlet.label != short_name(path), inlet.argument.is_some(), !inlet.declared.required);
         fitting.min_by_key(rank).map(|inlet| card.socket(inlet))
     }
 
     pub fn best_outlet(&self, card: &Card, socket: &Socket) -> Option<String> {
-        card.outlets.iter().find(|outlet| self.objection(&outlet.path, socket).is_none()).map(|outlet| outlet.path.clone())
+        card.outlets
+            .iter()
+            .find(|outlet| self.objection(&outlet.path, socket).is_none())
+            .map(|outlet| outlet.path.clone())
     }
 
     /// The edits that put a card into a wire, if it fits both ends.

@@ -38,9 +38,15 @@ impl Camera {
             let Some(at) = pointer.hover_pos().filter(|_| is_over).map(|at| at - panel.min.to_vec2()) else { return };
             for event in &input.events {
                 match *event {
-                    Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } if !modifiers.command => self.0.translation += delta,
-                    Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => self.zoom_about(at, (delta.y / 200.0).exp()),
-                    Event::MouseWheel { delta, modifiers, .. } if modifiers.shift => self.0.translation.x += 40.0 * (delta.x + delta.y),
+                    Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } if !modifiers.command => {
+                        self.0.translation += delta
+                    }
+                    Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => {
+                        self.zoom_about(at, (delta.y / 200.0).exp())
+                    }
+                    Event::MouseWheel { delta, modifiers, .. } if modifiers.shift => {
+                        self.0.translation.x += 40.0 * (delta.x + delta.y)
+                    }
                     Event::MouseWheel { delta, .. } => {
                         self.0.translation.x += 40.0 * delta.x;
                         self.zoom_about(at, (delta.y / 8.0).exp());

@@ -53,9 +53,20 @@ impl Face<'_> {
     pub fn paint_block(&self, ui: &Ui) {
         let rect = self.to_screen * self.card.rect();
         let border = self.border().map_or(egui::Stroke::NONE, |colour| (1.5, colour).into());
-        ui.painter().rect(rect, theme::RADIUS * self.zoom(), self.palette.header(self.card.kind), border, egui::StrokeKind::Outside);
+        ui.painter().rect(
+            rect,
+            theme::RADIUS * self.zoom(),
+            self.palette.header(self.card.kind),
+            border,
+            egui::StrokeKind::Outside,
+        );
         if rect.width() > 36.0 {
-            paint_line(ui, rect.shrink(1.0), Align::Center, plain(self.title(), theme::SMALL_TEXT, 1.0, self.palette.text));
+            paint_line(
+                ui,
+                rect.shrink(1.0),
+                Align::Center,
+                plain(self.title(), theme::SMALL_TEXT, 1.0, self.palette.text),
+            );
         }
     }
 
@@ -104,7 +115,14 @@ impl Face<'_> {
         let used = self.write(ui, rect, Align::Min, self.title(), theme::TEXT + 1.5, self.palette.text);
         if !self.card.subtitle.eq_ignore_ascii_case(&self.card.name) {
             let rest = rect.with_min_x(rect.left() + used + 8.0 * self.zoom());
-            self.write(ui, rest, Align::Max, &self.card.subtitle, theme::SMALL_TEXT + 0.5, self.palette.text.gamma_multiply(0.7));
+            self.write(
+                ui,
+                rest,
+                Align::Max,
+                &self.card.subtitle,
+                theme::SMALL_TEXT + 0.5,
+                self.palette.text.gamma_multiply(0.7),
+            );
         }
     }
 
@@ -120,13 +138,27 @@ impl Face<'_> {
 
     fn show_code(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let name = &self.card.name;
-        let Some(Node::Expr { code, args }) = self.scene.graph().and_then(|graph| graph.nodes.get(name)) else { return };
+        let Some(Node::Expr { code, args }) = self.scene.graph().and_then(|graph| graph.nodes.get(name)) else {
+            return;
+        };
         let (id, title) = (self.id("code"), format!("Code of {name}"));
-        let field = Field { id, label: "", name: &title, text: code, is_default: false, ty: None, range: None, zoom: self.zoom() };
+        let field = Field {
+            id,
+            label: "",
+            name: &title,
+            text: code,
+            is_default: false,
+            ty: None,
+            range: None,
+            zoom: self.zoom(),
+        };
         let (changed, response) = field.show(ui, self.inside(self.card.row(0)));
         response.map(|response| response.on_hover_text(egui::RichText::new(code).monospace()));
         if let Some(code) = changed {
-            actions.push(Action::EditGraph(vec![GraphEdit::PutNode(name.clone(), Node::Expr { code, args: args.clone() })], Some(id)));
+            actions.push(Action::EditGraph(
+                vec![GraphEdit::PutNode(name.clone(), Node::Expr { code, args: args.clone() })],
+                Some(id),
+            ));
         }
     }
 
@@ -158,13 +190,23 @@ impl Face<'_> {
             Popup::context_menu(&response).show(|ui| rows::port_menu(ui, self.scene, card, inlet, actions));
         }
         if inlet.error.is_some() {
-            ui.painter().circle_stroke(self.to_screen * row.left_center(), 7.0 * self.zoom(), (1.5, self.palette.error));
+            ui.painter().circle_stroke(
+                self.to_screen * row.left_center(),
+                7.0 * self.zoom(),
+                (1.5, self.palette.error),
+            );
         }
     }
 
     fn show_label(&self, ui: &Ui, inlet: &Inlet, rect: Rect, actions: &mut Vec<Action>) -> Option<Response> {
         let is_idle = inlet.argument.is_none() && (inlet.spare || !inlet.declared.required);
-        let colour = if inlet.error.is_some() { self.palette.error } else if is_idle { self.palette.weak } else { self.palette.text };
+        let colour = if inlet.error.is_some() {
+            self.palette.error
+        } else if is_idle {
+            self.palette.weak
+        } else {
+            self.palette.text
+        };
         let width = self.write(ui, rect, Align::Min, &inlet.label, theme::TEXT, colour);
         let lost = inlet.wire().filter(|path| !self.scene.board.cards.contains_key(root(path)));
         if let Some(note) = lost.or((is_idle && inlet.declared.shaped).then_some("new array")) {
@@ -174,7 +216,8 @@ impl Face<'_> {
             self.show_eye(ui, rect.with_min_x(rect.right() - rect.height()), &output_path(&inlet.label), actions);
         }
         (!inlet.spare).then(|| {
-            let response = ui.interact(rect.with_max_x(rect.left() + width), self.id(("label", &inlet.label)), Sense::CLICK);
+            let response =
+                ui.interact(rect.with_max_x(rect.left() + width), self.id(("label", &inlet.label)), Sense::CLICK);
             actions.extend(response.clicked().then(|| Action::click(self.scene.selection, &self.card.name, ui)));
             response
         })
@@ -186,7 +229,13 @@ impl Face<'_> {
         name_widget(&response, WidgetType::Button, || format!("View {path}"));
         let is_viewed = self.scene.is_viewed(path);
         if is_viewed || ui.rect_contains_pointer(self.to_screen * self.card.rect()) {
-            let colour = if is_viewed { self.palette.selected } else if response.hovered() { self.palette.text } else { self.palette.weak };
+            let colour = if is_viewed {
+                self.palette.selected
+            } else if response.hovered() {
+                self.palette.text
+            } else {
+                self.palette.weak
+            };
             self.write(ui, rect, Align::Center, "👁", theme::TEXT, colour);
         }
         if response.on_hover_text(Command::View.label()).clicked() {
@@ -196,7 +245,8 @@ impl Face<'_> {
 
     fn describe(&self, ui: &mut Ui, label: &str, ty: &str, path: Option<&str>, actions: &mut Vec<Action>) {
         let sight = path.and_then(|path| self.scene.sight(path));
-        let ty = sight.map_or_else(|| if ty.is_empty() { "any type" } else { ty }.to_owned(), |sight| sight.description());
+        let ty =
+            sight.map_or_else(|| if ty.is_empty() { "any type" } else { ty }.to_owned(), |sight| sight.description());
         ui.monospace(format!("{label}: {ty}"));
         actions.extend(path.map(|path| Action::Peek(path.to_owned())));
     }
@@ -211,19 +261,29 @@ impl Face<'_> {
             if rows::has_value(self.scene, &outlet.path, input) {
                 return rows::input_value(ui, self.row(row, ""), self.scene, (&outlet.path, input), actions);
             }
-            rect.min.x += self.write(ui, rect, Align::Min, &outlet.path, theme::TEXT, self.palette.text) + 6.0 * self.zoom();
+            rect.min.x +=
+                self.write(ui, rect, Align::Min, &outlet.path, theme::TEXT, self.palette.text) + 6.0 * self.zoom();
         } else {
             self.show_eye(ui, rect.with_max_x(rect.left() + rect.height()), &outlet.path, actions);
             rect.min.x += rect.height();
         }
         let is_type = outlet.path == self.card.name && !outlet.is_member;
-        let (size, colour) = if is_type { (theme::SMALL_TEXT + 1.0, self.palette.weak) } else { (theme::TEXT, self.palette.text) };
+        let (size, colour) =
+            if is_type { (theme::SMALL_TEXT + 1.0, self.palette.weak) } else { (theme::TEXT, self.palette.text) };
         let Some(unfolded) = outlet.unfolded else {
             self.write(ui, rect, Align::Max, &outlet.label, size, colour);
             return;
         };
-        let width = self.write(ui, rect, Align::Max, &format!("{} {}", if unfolded { "⏷" } else { "⏵" }, outlet.label), size, colour);
-        let response = ui.interact(rect.with_min_x(rect.right() - width), self.id(("fold", &outlet.path)), Sense::CLICK);
+        let width = self.write(
+            ui,
+            rect,
+            Align::Max,
+            &format!("{} {}", if unfolded { "⏷" } else { "⏵" }, outlet.label),
+            size,
+            colour,
+        );
+        let response =
+            ui.interact(rect.with_min_x(rect.right() - width), self.id(("fold", &outlet.path)), Sense::CLICK);
         name_widget(&response, WidgetType::Button, || format!("Unfold {}", outlet.path));
         if response.clicked() {
             actions.push(Action::unfold(self.scene.board, &outlet.path));

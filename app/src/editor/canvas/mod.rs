@@ -10,8 +10,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use egui::emath::TSTransform;
 use egui::{Key, PointerButton, Pos2, Rect, Response, Sense, StrokeKind, Ui, Vec2, WidgetType};
-use weft_graph::document::edit::GraphEdit;
 use weft_graph::document::Note;
+use weft_graph::document::edit::GraphEdit;
 
 use self::camera::Camera;
 use self::face::Face;
@@ -26,7 +26,10 @@ use super::theme::{Palette, card};
 
 enum Gesture {
     /// Cards, and perhaps the sheet that carries them. The document changes when they are dropped.
-    Move { cards: BTreeSet<String>, sheet: Option<Sheet> },
+    Move {
+        cards: BTreeSet<String>,
+        sheet: Option<Sheet>,
+    },
     Wire(Loose),
     /// With what was selected before, if it is to be kept.
     Box(BTreeSet<String>),
@@ -90,7 +93,8 @@ impl Canvas {
         let background = ui.interact(panel, ui.id().with("canvas"), Sense::CLICK | Sense::DRAG);
         name_widget(&background, WidgetType::Other, || "Canvas".to_owned());
         self.panel = Some(panel);
-        self.camera = self.cameras.get(graph).copied().unwrap_or_else(|| Camera::showing(whole(scene.board), panel.size()));
+        self.camera =
+            self.cameras.get(graph).copied().unwrap_or_else(|| Camera::showing(whole(scene.board), panel.size()));
         if self.camera.steer(&background) {
             self.cameras.insert(graph.to_owned(), self.camera);
         }
@@ -142,9 +146,12 @@ impl Canvas {
 
     fn show_sheets(&mut self, ui: &mut Ui, board: &Board, actions: &mut Vec<Action>) {
         for (sheet, note) in Sheet::all(&board.layout) {
-            let is_carried = matches!(&self.gesture, Some((Gesture::Move { sheet: own, .. }, _)) if *own == Some(sheet));
+            let is_carried =
+                matches!(&self.gesture, Some((Gesture::Move { sheet: own, .. }, _)) if *own == Some(sheet));
             if sheet.show(ui, board, note, self.carried(is_carried), actions) {
-                let is_inside = |card: &&Card| matches!(sheet, Sheet::Frame(_)) && notes::rect_of(note).contains(card.rect().center());
+                let is_inside = |card: &&Card| {
+                    matches!(sheet, Sheet::Frame(_)) && notes::rect_of(note).contains(card.rect().center())
+                };
                 let cards = board.cards.values().filter(is_inside).map(|card| card.name.clone()).collect();
                 self.begin(ui, Gesture::Move { cards, sheet: Some(sheet) });
             }
@@ -208,7 +215,8 @@ impl Canvas {
 
     fn grab(&mut self, ui: &Ui, scene: &Scene, card: &Card, actions: &mut Vec<Action>) {
         if self.gesture.is_none() && ui.input(|input| input.pointer.primary_down()) {
-            let cards = if scene.selection.contains(&card.name) { scene.selection.clone() } else { [card.name.clone()].into() };
+            let cards =
+                if scene.selection.contains(&card.name) { scene.selection.clone() } else { [card.name.clone()].into() };
             actions.push(Action::Select(cards.clone()));
             self.begin(ui, Gesture::Move { cards, sheet: None });
         }
@@ -225,7 +233,9 @@ impl Canvas {
                 None => self.begin(ui, Gesture::Box(kept)),
             }
         } else if background.clicked() {
-            actions.push(card().map_or(Action::Select(BTreeSet::new()), |card| Action::click(scene.selection, &card.name, ui)));
+            actions.push(
+                card().map_or(Action::Select(BTreeSet::new()), |card| Action::click(scene.selection, &card.name, ui)),
+            );
         } else if background.secondary_clicked() {
             actions.push(Action::Search(self.to_screen() * self.pointer, None));
         }
@@ -238,8 +248,15 @@ impl Canvas {
             Some((Gesture::Wire(loose), _)) => loose.paint(ui, board, to_screen, self.pointer),
             Some((Gesture::Box(kept), start)) => {
                 let (area, accent) = (Rect::from_two_pos(*start, self.pointer), Palette::of(ui).accent);
-                ui.painter().rect(to_screen * area, 0.0, accent.gamma_multiply(0.12), (1.0, accent), StrokeKind::Inside);
-                let caught = board.cards.values().filter(|card| card.rect().intersects(area)).map(|card| card.name.clone());
+                ui.painter().rect(
+                    to_screen * area,
+                    0.0,
+                    accent.gamma_multiply(0.12),
+                    (1.0, accent),
+                    StrokeKind::Inside,
+                );
+                let caught =
+                    board.cards.values().filter(|card| card.rect().intersects(area)).map(|card| card.name.clone());
                 actions.push(Action::Select(kept.iter().cloned().chain(caught).collect()));
             }
             Some((Gesture::Move { .. }, _)) => {}
@@ -260,7 +277,8 @@ impl Canvas {
             Gesture::Move { cards, sheet } => {
                 let moved = |note: Note| Some(Note { at: (Pos2::from(note.at) + travel).into(), ..note });
                 let mut edits = Vec::from_iter(sheet.map(|sheet| sheet.edit(board, moved)));
-                let places = cards.iter().filter_map(|name| Some((name.clone(), (board.cards.get(name)?.at + travel).into())));
+                let places =
+                    cards.iter().filter_map(|name| Some((name.clone(), (board.cards.get(name)?.at + travel).into())));
                 edits.push(GraphEdit::Place(places.collect()));
                 edits.extend(insertion.and_then(|(card, wire)| board.insertion(card, &wire)).into_iter().flatten());
                 Some(Action::EditGraph(edits, None))

@@ -47,21 +47,31 @@ impl Sheet {
     }
 
     /// Whether the user has started to drag it.
-    pub fn show(self, ui: &mut Ui, board: &Board, note: &Note, to_screen: TSTransform, actions: &mut Vec<Action>) -> bool {
+    pub fn show(
+        self,
+        ui: &mut Ui,
+        board: &Board,
+        note: &Note,
+        to_screen: TSTransform,
+        actions: &mut Vec<Action>,
+    ) -> bool {
         let (palette, zoom, rect) = (Palette::of(ui), to_screen.scaling, to_screen * rect_of(note));
         let is_frame = matches!(self, Self::Frame(_));
         let fill = if is_frame { palette.frame } else { palette.note };
         ui.painter().rect(rect, 2.0 * theme::RADIUS * zoom, fill, (1.0, palette.grid), egui::StrokeKind::Inside);
         let handle = if is_frame { rect.with_max_y(rect.top() + card::FRAME_TITLE * zoom) } else { rect };
         let response = ui.interact(handle, Id::new(self), Sense::click_and_drag());
-        name_widget(&response, WidgetType::Other, || format!("{} {}", if is_frame { "Frame" } else { "Note" }, note.text));
+        name_widget(&response, WidgetType::Other, || {
+            format!("{} {}", if is_frame { "Frame" } else { "Note" }, note.text)
+        });
         if response.double_clicked() {
             ui.memory_mut(|memory| memory.request_focus(self.text_id()));
         }
         Popup::context_menu(&response).show(|ui| {
             actions.extend(ui.button("Remove").clicked().then(|| Action::edit(self.edit(board, |_| None))));
         });
-        let mut change = |id, new: Note| actions.push(Action::EditGraph(vec![self.edit(board, |_| Some(new))], Some(id)));
+        let mut change =
+            |id, new: Note| actions.push(Action::EditGraph(vec![self.edit(board, |_| Some(new))], Some(id)));
         if let Some(text) = self.show_text(ui, handle.shrink2(vec2(10.0, 6.0) * zoom), &note.text, zoom) {
             change(self.text_id(), Note { text, ..note.clone() });
         }
@@ -78,8 +88,15 @@ impl Sheet {
         let (colour, font) = (Palette::of(ui).text, theme::zoomed(FontId::proportional(theme::TEXT + 1.0), zoom));
         if ui.memory(|memory| memory.has_focus(self.text_id())) {
             let mut typed = text.to_owned();
-            let edit = if let Self::Note(_) = self { TextEdit::multiline(&mut typed) } else { TextEdit::singleline(&mut typed) };
-            return ui.place(rect, edit.id(self.text_id()).font(font).frame(egui::Frame::NONE)).changed().then_some(typed);
+            let edit = if let Self::Note(_) = self {
+                TextEdit::multiline(&mut typed)
+            } else {
+                TextEdit::singleline(&mut typed)
+            };
+            return ui
+                .place(rect, edit.id(self.text_id()).font(font).frame(egui::Frame::NONE))
+                .changed()
+                .then_some(typed);
         }
         if let Self::Frame(_) = self {
             paint_line(ui, rect, Align::Min, plain(text, theme::TEXT + 3.0, zoom, colour));

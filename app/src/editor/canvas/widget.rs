@@ -116,7 +116,14 @@ fn single(board: &Board, card: &Card, body: Body, palette: &Palette) -> (Single,
     (graph, node)
 }
 
-pub fn show(ui: &mut Ui, board: &Board, card: &Card, mut at: Pos2, mut zoom: Zoom, border: Option<Color32>) -> Option<Grabbed> {
+pub fn show(
+    ui: &mut Ui,
+    board: &Board,
+    card: &Card,
+    mut at: Pos2,
+    mut zoom: Zoom,
+    border: Option<Color32>,
+) -> Option<Grabbed> {
     let palette = Palette::of(ui);
     let body = Body { header: palette.header(card.kind), border, thumbnail_height: card.thumbnail_rect().height() };
     let (mut graph, node_id) = single(board, card, body, palette);
@@ -126,7 +133,8 @@ pub fn show(ui: &mut Ui, board: &Board, card: &Card, mut at: Pos2, mut zoom: Zoo
     style.spacing.interact_size.y = card.title_height() * zoom;
     // The widget's own title is empty, and must not make its row higher.
     style.text_styles.insert(TextStyle::Button, FontId::proportional(0.25));
-    let view = PanZoom { pan: Vec2::ZERO, zoom, clip_rect: ui.clip_rect(), zoomed_style: ui.style().clone(), started: true };
+    let view =
+        PanZoom { pan: Vec2::ZERO, zoom, clip_rect: ui.clip_rect(), zoomed_style: ui.style().clone(), started: true };
     let widget = GraphNodeWidget {
         position: &mut at,
         orientation: &mut NodeOrientation::LeftToRight,

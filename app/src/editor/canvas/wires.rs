@@ -13,7 +13,8 @@ use crate::editor::theme::{Palette, card};
 /// The points along a wire. One that runs backwards swings out further.
 pub fn course(from: Pos2, to: Pos2, zoom: f32) -> Vec<Pos2> {
     let span = to - from;
-    let reach = if span.x > 0.0 { (span.x / 2.0).max(30.0 * zoom) } else { (60.0 * zoom - span.x / 6.0).min(160.0 * zoom) };
+    let reach =
+        if span.x > 0.0 { (span.x / 2.0).max(30.0 * zoom) } else { (60.0 * zoom - span.x / 6.0).min(160.0 * zoom) };
     let points = [from, from + reach * Vec2::X, to - reach * Vec2::X, to];
     let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
     let steps = (span.length() / 6.0).clamp(2.0, 32.0) as usize;
@@ -39,7 +40,13 @@ pub fn back_course(from: Pos2, to: Pos2, cards: impl Iterator<Item = Rect>, lane
 pub fn paint(ui: &Ui, points: Vec<Pos2>, ty: Option<&WireType>, colour: Color32, dashed: bool, zoom: f32) {
     let is_bundle = ty.is_some_and(|ty| ty.is_heap() || matches!(ty, WireType::Pack(_)));
     let is_plain = ty.is_none_or(|ty| ty.as_plain().is_some());
-    let weight = if is_bundle { 1.8 } else if is_plain { 0.7 } else { 1.1 };
+    let weight = if is_bundle {
+        1.8
+    } else if is_plain {
+        0.7
+    } else {
+        1.1
+    };
     let stroke = Stroke::new((card::WIRE * weight * zoom).max(1.0), colour);
     if dashed {
         ui.painter().extend(Shape::dashed_line(&points, stroke, (8.0 * zoom).max(4.0), (5.0 * zoom).max(3.0)));
@@ -61,7 +68,9 @@ pub fn under(board: &Board, card: &Card, rect: Rect) -> Option<Wire> {
         inside.map(|point| point.distance(rect.center()) as u32).min().map(|distance| (distance, *wire))
     };
     let near = board.wires.iter().filter(|wire| !wire.back).filter_map(distance);
-    near.filter(|(_, wire)| board.insertion(card, wire).is_some()).min_by_key(|(distance, _)| *distance).map(|(_, wire)| wire)
+    near.filter(|(_, wire)| board.insertion(card, wire).is_some())
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, wire)| wire)
 }
 
 /// A wire with one end at the pointer.
@@ -88,7 +97,9 @@ impl Loose {
     pub fn from(board: &Board, end: End) -> Self {
         let wired = |socket: &Socket| board.inlet(socket)?.wire().filter(|path| board.outlet(path).is_some());
         match &end {
-            End::In(socket) if let Some(path) = wired(socket) => Self { held: End::Out(path.to_owned()), lifted: Some(socket.clone()) },
+            End::In(socket) if let Some(path) = wired(socket) => {
+                Self { held: End::Out(path.to_owned()), lifted: Some(socket.clone()) }
+            }
             _ => Self { held: end, lifted: None },
         }
     }
@@ -104,12 +115,15 @@ impl Loose {
         match &self.held {
             End::Out(path) => {
                 let level = (0..card.inlets.len()).find(|&inlet| is_level(card.inlet_row(inlet)));
-                let socket = level.map(|inlet| card.socket(&card.inlets[inlet])).or_else(|| board.best_inlet(card, path))?;
+                let socket =
+                    level.map(|inlet| card.socket(&card.inlets[inlet])).or_else(|| board.best_inlet(card, path))?;
                 Some((path.clone(), socket))
             }
             End::In(socket) => {
                 let level = (0..card.outlets.len()).find(|&outlet| is_level(card.outlet_row(outlet)));
-                let path = level.map(|outlet| card.outlets[outlet].path.clone()).or_else(|| board.best_outlet(card, socket))?;
+                let path = level
+                    .map(|outlet| card.outlets[outlet].path.clone())
+                    .or_else(|| board.best_outlet(card, socket))?;
                 Some((path, socket.clone()))
             }
         }
@@ -124,12 +138,18 @@ impl Loose {
             (None, End::In(_)) => (None, Some(self.held.clone())),
         };
         let ty = if let Some(End::Out(path)) = &out { board.type_of(path) } else { None };
-        let [from, to] = [&out, &into].map(|end| to_screen * end.as_ref().and_then(|end| place_of(board, end)).unwrap_or(at));
+        let [from, to] =
+            [&out, &into].map(|end| to_screen * end.as_ref().and_then(|end| place_of(board, end)).unwrap_or(at));
         let palette = Palette::of(ui);
         let colour = if objection.is_some() { palette.error } else { palette.carrying(ty) };
         paint(ui, course(from, to, to_screen.scaling), ty, colour, objection.is_some(), to_screen.scaling);
         if let Some(objection) = objection {
-            let tip = egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), Id::new("objection"), egui::PopupAnchor::Pointer);
+            let tip = egui::Tooltip::always_open(
+                ui.ctx().clone(),
+                ui.layer_id(),
+                Id::new("objection"),
+                egui::PopupAnchor::Pointer,
+            );
             tip.gap(16.0).show(|ui| ui.colored_label(palette.error, objection));
         }
     }

@@ -27,12 +27,14 @@ pub struct Completion {
 
 /// The built-in functions, the standard library's, and the keywords.
 fn vocabulary() -> IndexMap<String, Word> {
-    let library = weft_assets::library().filter(|asset| asset.name.ends_with(".weft")).flat_map(|asset| items(asset.text));
-    let documented = library.filter(|item| item.text.starts_with("///") && !item.text.contains("#[kernel]")).map(|item| {
-        let doc: Vec<_> = item.text.lines().map_while(|line| line.strip_prefix("///")).map(str::trim).collect();
-        let head = item.text.lines().find(|line| line.starts_with(item.keyword)).unwrap_or_default();
-        (item.name.to_owned(), head.split(" {").next().unwrap_or_default().to_owned(), doc.join(" "))
-    });
+    let library =
+        weft_assets::library().filter(|asset| asset.name.ends_with(".weft")).flat_map(|asset| items(asset.text));
+    let documented =
+        library.filter(|item| item.text.starts_with("///") && !item.text.contains("#[kernel]")).map(|item| {
+            let doc: Vec<_> = item.text.lines().map_while(|line| line.strip_prefix("///")).map(str::trim).collect();
+            let head = item.text.lines().find(|line| line.starts_with(item.keyword)).unwrap_or_default();
+            (item.name.to_owned(), head.split(" {").next().unwrap_or_default().to_owned(), doc.join(" "))
+        });
     let plain = keywords().chain(WORDS.split(' ')).map(|word| (word.to_owned(), String::new(), String::new()));
     let mut words = IndexMap::new();
     for (name, signature, doc) in weft_graph::lang::vocabulary().into_iter().chain(documented).chain(plain) {
@@ -48,12 +50,16 @@ impl Completion {
         let start = text[..cursor].trim_end_matches(is_word_letter).len();
         let (typed, after_dot) = (&text[start..cursor], text[..start].ends_with('.') && !text[..start].ends_with(".."));
         let last = tokens(&text[..cursor]).last()?;
-        if typed.len() < 2 - usize::from(after_dot) || matches!(last.class, Class::Comment | Class::Literal | Class::Keyword) {
+        if typed.len() < 2 - usize::from(after_dot)
+            || matches!(last.class, Class::Comment | Class::Literal | Class::Keyword)
+        {
             return None;
         }
         let mut words = vocabulary();
         words.retain(|name, word| name.starts_with(typed) && word.is_method == after_dot);
-        for token in significant(text).filter(|token| token.is_word() && token.start != start && token.text.starts_with(typed)) {
+        for token in
+            significant(text).filter(|token| token.is_word() && token.start != start && token.text.starts_with(typed))
+        {
             let own = Word { signature: String::new(), doc: String::new(), is_method: after_dot };
             words.entry(token.text.to_owned()).or_insert(own);
         }
@@ -82,7 +88,11 @@ impl Completion {
             ui.set_width(crate::editor::theme::PICKER_WIDTH);
             ui.spacing_mut().item_spacing.y = 0.0;
             for (position, (name, word)) in self.words.iter().enumerate() {
-                let text = RichText::new(if word.signature.is_empty() { name } else { word.signature.trim_start_matches("fn ") });
+                let text = RichText::new(if word.signature.is_empty() {
+                    name
+                } else {
+                    word.signature.trim_start_matches("fn ")
+                });
                 ui.add(egui::Button::selectable(position == self.chosen, text.monospace()).truncate());
             }
             ui.add_space(4.0);

@@ -20,9 +20,17 @@ pub fn items(source: &str) -> Vec<Item<'_>> {
         match token.text {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" => depth -= 1,
-            "fn" | "struct" | "enum" | "const" | "type" | "impl" if depth == 0 && keyword.is_empty() => keyword = token.text,
+            "fn" | "struct" | "enum" | "const" | "type" | "impl" if depth == 0 && keyword.is_empty() => {
+                keyword = token.text
+            }
             // A single letter after `impl` is a generic parameter.
-            word if name.is_empty() && !keyword.is_empty() && token.is_word() && (keyword != "impl" || word.len() > 1) => name = word,
+            word if name.is_empty()
+                && !keyword.is_empty()
+                && token.is_word()
+                && (keyword != "impl" || word.len() > 1) =>
+            {
+                name = word
+            }
             _ => {}
         }
         if depth == 0 && token.class == Class::Mark && (token.text == ";" || token.text == "}" && keyword != "const") {

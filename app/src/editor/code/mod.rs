@@ -44,7 +44,8 @@ fn load(name: &str) -> Option<Source> {
 impl Code {
     /// Shows the place in the source or in another file. It fails for text that is in neither.
     pub fn reveal(&mut self, excerpt: &Excerpt, scene_source: &str) -> bool {
-        let is_own = excerpt.kind == SourceKind::Embedded && scene_source.get(excerpt.offset..).is_some_and(|rest| rest.starts_with(&excerpt.text));
+        let is_own = excerpt.kind == SourceKind::Embedded
+            && scene_source.get(excerpt.offset..).is_some_and(|rest| rest.starts_with(&excerpt.text));
         let other = load(&excerpt.file).filter(|file| !is_own && file.name.ends_with(".weft"));
         if is_own || other.is_some() {
             (self.other, self.revealed) = (other, Some(bytes_of(excerpt)));
@@ -125,7 +126,8 @@ impl Code {
 
     /// Completes a word, and turns the keys that indent into the text that they stand for.
     fn take_keys(&mut self, ui: &Ui, id: Id, source: &mut String) {
-        let accepted = self.completion.as_mut().and_then(|completion| Some((completion.take_keys(ui)?, completion.typed())));
+        let accepted =
+            self.completion.as_mut().and_then(|completion| Some((completion.take_keys(ui)?, completion.typed())));
         if let Some((word, typed)) = accepted.filter(|(_, typed)| source.get(typed.clone()).is_some()) {
             source.replace_range(typed.clone(), &word);
             let end = typed.start + word.len();
@@ -139,9 +141,15 @@ impl Code {
         ui.input_mut(|input| {
             for (position, event) in input.events.iter_mut().enumerate() {
                 match event {
-                    Event::Key { key: Key::Enter, pressed: true, .. } => *event = Event::Paste(format!("\n{indent}{deeper}")),
-                    Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => *event = Event::Paste(INDENT.to_owned()),
-                    Event::Text(text) => closes |= text == "}" && position < 3 && line == indent && line.ends_with(INDENT),
+                    Event::Key { key: Key::Enter, pressed: true, .. } => {
+                        *event = Event::Paste(format!("\n{indent}{deeper}"))
+                    }
+                    Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
+                        *event = Event::Paste(INDENT.to_owned())
+                    }
+                    Event::Text(text) => {
+                        closes |= text == "}" && position < 3 && line == indent && line.ends_with(INDENT)
+                    }
                     _ => {}
                 }
             }

@@ -76,7 +76,13 @@ pub fn place_of(output: &TextEditOutput, byte: usize) -> Rect {
 }
 
 /// Shows text that can be edited if the buffer can, and scrolls to the byte `reveal`.
-pub fn show(ui: &mut Ui, id: Id, text: &mut dyn TextBuffer, mistakes: &[Mistake], reveal: Option<usize>) -> TextEditOutput {
+pub fn show(
+    ui: &mut Ui,
+    id: Id,
+    text: &mut dyn TextBuffer,
+    mistakes: &[Mistake],
+    reveal: Option<usize>,
+) -> TextEditOutput {
     let size = ui.available_size();
     let area = egui::ScrollArea::both().id_salt(id).auto_shrink(false).animated(false);
     let content = |ui: &mut Ui| {
@@ -113,7 +119,8 @@ fn underline(ui: &Ui, output: &TextEditOutput, (bytes, message): &Mistake) {
     let line_end = bytes.start + rest.find('\n').unwrap_or(rest.len());
     let (start, end) = (place_of(output, bytes.start), place_of(output, bytes.end.min(line_end)));
     let (colour, right) = (Palette::of(ui).error, end.right().max(start.left() + 8.0));
-    let wave = (0..=((right - start.left()) / 2.0) as usize).map(|at| pos2(start.left() + 2.0 * at as f32, start.bottom() + (at % 2 * 2) as f32 - 1.0));
+    let wave = (0..=((right - start.left()) / 2.0) as usize)
+        .map(|at| pos2(start.left() + 2.0 * at as f32, start.bottom() + (at % 2 * 2) as f32 - 1.0));
     ui.painter().line(wave.collect(), Stroke::new(1.0, colour));
     let after = place_of(output, line_end).right_center() + egui::vec2(20.0, 0.0);
     ui.painter().text(after, Align2::LEFT_CENTER, message, FontId::proportional(CODE_TEXT), colour);

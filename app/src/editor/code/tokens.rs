@@ -70,7 +70,8 @@ fn first_token(text: &str) -> Option<(Class, usize)> {
         '@' => (Class::Attribute, run(1, is_word_letter)),
         '0'..='9' => {
             let whole = run(0, is_word_letter);
-            let has_fraction = text[whole..].strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+            let has_fraction =
+                text[whole..].strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
             (Class::Literal, if has_fraction { run(whole + 1, is_word_letter) } else { whole })
         }
         letter if letter.is_whitespace() => (Class::Space, run(0, char::is_whitespace)),
@@ -102,10 +103,15 @@ pub fn variables(code: &str) -> Vec<&str> {
     let (mut free, mut bound, mut binding) = (Vec::new(), vec!["_"], false);
     for (at, token) in tokens.iter().enumerate() {
         binding = matches!(token.text, "let" | "for") || binding && !matches!(token.text, "=" | "in");
-        let is_member = at > 0 && matches!(tokens[at - 1].text, "." | "::") || tokens.get(at + 1).is_some_and(|next| next.text == ":");
+        let is_member = at > 0 && matches!(tokens[at - 1].text, "." | "::")
+            || tokens.get(at + 1).is_some_and(|next| next.text == ":");
         if token.class == Class::Name && binding {
             bound.push(token.text);
-        } else if token.class == Class::Name && !is_member && !bound.contains(&token.text) && !free.contains(&token.text) {
+        } else if token.class == Class::Name
+            && !is_member
+            && !bound.contains(&token.text)
+            && !free.contains(&token.text)
+        {
             free.push(token.text);
         }
     }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use weft_graph::ir::Origin;
-use weft_graph::{Diagnostic, Project};
 use weft_graph::check::{Catalogue, Checked, Outline};
 use weft_graph::document::edit::{fresh_name, root};
 use weft_graph::document::{Argument, Document, Node, OUTPUTS};
+use weft_graph::ir::Origin;
+use weft_graph::{Diagnostic, Project};
 use weft_runtime::{Error, Module, Options, Processor};
 
 use super::{Event, Outbox};
@@ -32,7 +32,8 @@ impl Job {
     fn means_the_same(&self, other: &Job) -> bool {
         let (own, others) = (&self.document, &other.document);
         (&self.file, self.disk_changes, &self.graph) == (&other.file, other.disk_changes, &other.graph)
-            && (Arc::ptr_eq(own, others) || (&own.source, &own.import, &own.graphs) == (&others.source, &others.import, &others.graphs))
+            && (Arc::ptr_eq(own, others)
+                || (&own.source, &own.import, &own.graphs) == (&others.source, &others.import, &others.graphs))
     }
 
     pub fn asks_the_same(&self, other: &Job) -> bool {
@@ -93,11 +94,16 @@ impl Compiler {
         let graph = job.graph.as_ref().filter(|graph| job.document.graphs.contains_key(*graph))?;
         let built = self.build(job, graph, &mut checked);
         let built = built.map_err(|error| self.outbox.send(Event::Refused(error.diagnostics().0))).ok();
-        let lost = |built: &Built, viewed: &Target| self.running.iter().any(|old| old.targets.contains(viewed)) && !built.outputs.contains_key(viewed);
-        let built = built.filter(|built| !(has_errors && job.targets.first().is_some_and(|viewed| lost(built, viewed))));
+        let lost = |built: &Built, viewed: &Target| {
+            self.running.iter().any(|old| old.targets.contains(viewed)) && !built.outputs.contains_key(viewed)
+        };
+        let built =
+            built.filter(|built| !(has_errors && job.targets.first().is_some_and(|viewed| lost(built, viewed))));
         let generated = built.as_ref().filter(|_| job.with_generated).map(|built| self.generated(&built.module));
         self.outbox.send(Event::Compiled { stale: built.is_none() && self.running.is_some(), generated });
-        built.inspect(|built| self.running = Some(Job { targets: built.outputs.keys().cloned().collect(), ..job.clone() }))
+        built.inspect(|built| {
+            self.running = Some(Job { targets: built.outputs.keys().cloned().collect(), ..job.clone() })
+        })
     }
 
     fn build(&self, job: &Job, graph: &str, checked: &mut Checked) -> Result<Built, Error> {
@@ -136,7 +142,8 @@ pub fn export(job: &Job, folder: &Path) -> String {
     let mut options = Options::default();
     options.portable = true;
     let write = || {
-        let program = project(Document::clone(&job.document), &job.file).check().lower(job.graph.as_deref().unwrap_or(MAIN))?;
+        let program =
+            project(Document::clone(&job.document), &job.file).check().lower(job.graph.as_deref().unwrap_or(MAIN))?;
         Module::from_program(program, &options)?.export(folder, None)
     };
     match write() {

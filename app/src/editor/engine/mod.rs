@@ -59,7 +59,10 @@ pub enum Request {
 pub enum Event {
     Checked(Analysis),
     /// Whether an older module goes on running because of errors.
-    Compiled { stale: bool, generated: Option<Vec<Generated>> },
+    Compiled {
+        stale: bool,
+        generated: Option<Vec<Generated>>,
+    },
     Started(Canceller),
     /// Another version of the document is about to run.
     Changed,

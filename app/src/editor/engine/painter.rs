@@ -147,7 +147,8 @@ impl Painter {
     ) -> Result<(Option<Arc<Picture>>, Option<Summary>), Error> {
         let Some(job) = Job::new(array, mode, look) else { return Ok((None, None)) };
         let reused = |size| old.filter(|old| old.size() == size).cloned();
-        let picture = job.picture_size(mode, look.detail).map(|size| reused(size).unwrap_or_else(|| self.picture(size)));
+        let picture =
+            job.picture_size(mode, look.detail).map(|size| reused(size).unwrap_or_else(|| self.picture(size)));
         self.device.queue().write_buffer(&self.job, 0, bytemuck::bytes_of(&job));
         let mut encoder = self.device.wgpu().create_command_encoder(&Default::default());
         encoder.clear_buffer(&self.summary, 0, None);
@@ -190,7 +191,11 @@ impl Painter {
         ];
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.wgpu().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
+        self.device.wgpu().create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
     }
 
     fn picture(&self, size: [u32; 2]) -> Arc<Picture> {
@@ -199,7 +204,8 @@ impl Painter {
         let shown = self.window.clone().map(|window| {
             // Sharp when magnified, so that single elements can be told apart.
             let sampler = wgpu::SamplerDescriptor { min_filter: wgpu::FilterMode::Linear, ..Default::default() };
-            let id = window.renderer.write().register_native_texture_with_sampler_options(&window.device, &view, sampler);
+            let id =
+                window.renderer.write().register_native_texture_with_sampler_options(&window.device, &view, sampler);
             (id, window)
         });
         Arc::new(Picture { texture, view, shown })

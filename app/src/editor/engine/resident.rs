@@ -54,7 +54,9 @@ impl Resident {
     /// Reads back only these elements.
     pub fn elements(&self, device: &Device, elements: Range<u64>) -> Result<Vec<Plain>, Error> {
         let element = |bytes: &[u8]| match self.normalised {
-            true => Some(Plain::from_numbers(Type::VEC4, bytes.iter().map(|&byte| Number::Float(f64::from(byte) / 255.0)))),
+            true => {
+                Some(Plain::from_numbers(Type::VEC4, bytes.iter().map(|&byte| Number::Float(f64::from(byte) / 255.0))))
+            }
             false => Plain::from_bytes(self.stored.clone(), bytes.to_vec()),
         };
         Ok(self.bytes(device, elements)?.chunks(self.stored.size().max(1) as usize).filter_map(element).collect())

@@ -76,7 +76,8 @@ pub struct Look {
 impl Look {
     /// The first element of the chosen plane, and its rows and columns.
     pub fn plane(&self, shape: &[u32]) -> (u64, [u32; 2]) {
-        let (planes, [rows, columns]) = shape.split_last_chunk().map_or((1, [1, 1]), |(outer, plane)| (outer.iter().product(), *plane));
+        let (planes, [rows, columns]) =
+            shape.split_last_chunk().map_or((1, [1, 1]), |(outer, plane)| (outer.iter().product(), *plane));
         (u64::from(self.slice.min(planes.saturating_sub(1))) * u64::from(rows) * u64::from(columns), [rows, columns])
     }
 }
@@ -157,12 +158,22 @@ fn describe(value: &Value) -> String {
     }
 }
 
-pub fn look_at(session: &mut Session, output: &str, look: &Look, painter: &Painter, old: Option<&Arc<Picture>>) -> Result<Sight, Error> {
+pub fn look_at(
+    session: &mut Session,
+    output: &str,
+    look: &Look,
+    painter: &Painter,
+    old: Option<&Arc<Picture>>,
+) -> Result<Sight, Error> {
     let ty = session.module().output_type(output)?;
     if let WireType::Pack(_) = ty {
         let branches = ty.leaves("").into_iter().map(|leaf| {
             let path = format!("{output}{}", leaf.name);
-            let text = if leaf.ty.axes() == 0 { describe(&session.read(&path)?) } else { caption(&leaf.ty, &session.shape(&path)?) };
+            let text = if leaf.ty.axes() == 0 {
+                describe(&session.read(&path)?)
+            } else {
+                caption(&leaf.ty, &session.shape(&path)?)
+            };
             Ok(Branch { name: leaf.name, text })
         });
         let body = Body::Tree(branches.collect::<Result<_, Error>>()?);
@@ -197,7 +208,13 @@ fn look_at_value(value: &Value, look: &Look, painter: &Painter, old: Option<&Arc
     }
 }
 
-fn look_at_array(ty: WireType, array: &Resident, look: &Look, painter: &Painter, old: Option<&Arc<Picture>>) -> Result<Sight, Error> {
+fn look_at_array(
+    ty: WireType,
+    array: &Resident,
+    look: &Look,
+    painter: &Painter,
+    old: Option<&Arc<Picture>>,
+) -> Result<Sight, Error> {
     let (device, modes) = (&painter.device, Mode::all_for(&ty));
     let mode = look.mode.filter(|mode| modes.contains(mode)).unwrap_or(modes[0]);
     let (picture, summary) = painter.paint(array, mode, look, old)?;

@@ -33,11 +33,17 @@ pub struct Autosave {
 
 fn write(file: &Path, unsaved: Option<Unsaved>) -> Result<(), Box<dyn std::error::Error>> {
     match unsaved {
-        Some((document, path, has_file)) => {
-            Ok(weft_runtime::files::replace(file, &serde_json::to_vec(&Copy { path, has_file, text: document.to_ron() })?)?)
-        }
+        Some((document, path, has_file)) => Ok(weft_runtime::files::replace(
+            file,
+            &serde_json::to_vec(&Copy { path, has_file, text: document.to_ron() })?,
+        )?),
         None => Ok(std::fs::remove_file(file)?),
     }
+}
+
+fn remove(folder: &Path) {
+    _ = [WORK, LOCK].map(|name| std::fs::remove_file(folder.join(name)));
+    _ = std::fs::remove_dir(folder);
 }
 
 impl Autosave {
@@ -58,7 +64,17 @@ impl Autosave {
     }
 
     pub fn follow(&mut self, file: &OpenFile) {
-        let unsaved = file.is_modified().then(|| file.history.document().clone());
+        self.copy(file, file.is_modified());
+    }
+
+    /// Leaves a copy for another editor, even of a document that is saved, and returns its folder.
+    pub fn hand_over(mut self, file: &OpenFile) -> PathBuf {
+        self.copy(file, true);
+        self.folder.clone()
+    }
+
+    fn copy(&mut self, file: &OpenFile, wanted: bool) {
+        let unsaved = wanted.then(|| file.history.document().clone());
         if unsaved.as_ref().map(Arc::as_ptr) != self.last.as_ref().map(Arc::as_ptr) {
             self.last.clone_from(&unsaved);
             let unsaved = unsaved.map(|document| (document, file.path.clone(), file.has_file));
@@ -75,7 +91,7 @@ impl Drop for Autosave {
             _ = writer.join();
         }
         if self.last.is_none() {
-            _ = std::fs::remove_dir_all(&self.folder);
+            remove(&self.folder);
         }
     }
 }
@@ -89,19 +105,21 @@ pub struct Orphan {
 impl Orphan {
     pub fn find(parent: &Path) -> Option<Self> {
         let is_abandoned = |folder: &PathBuf| File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
-        parent.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_abandoned).find_map(|folder| {
-            if !folder.join(WORK).exists() {
-                _ = std::fs::remove_dir_all(&folder);
-            }
-            let copy: Copy = serde_json::from_slice(&std::fs::read(folder.join(WORK)).ok()?).ok()?;
-            let file = OpenFile::recovered(parse(&copy.text, &copy.path).ok()?, &copy.path, copy.has_file);
-            Some(Self { folder, file })
-        })
+        parent.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_abandoned).find_map(Self::in_folder)
+    }
+
+    pub fn in_folder(folder: PathBuf) -> Option<Self> {
+        if !folder.join(WORK).exists() {
+            remove(&folder);
+        }
+        let copy: Copy = serde_json::from_slice(&std::fs::read(folder.join(WORK)).ok()?).ok()?;
+        let file = OpenFile::recovered(parse(&copy.text, &copy.path).ok()?, &copy.path, copy.has_file);
+        Some(Self { folder, file })
     }
 
     /// Removes the copy.
     pub fn take(self) -> OpenFile {
-        _ = std::fs::remove_dir_all(&self.folder);
+        remove(&self.folder);
         self.file
     }
 }

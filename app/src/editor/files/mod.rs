@@ -58,7 +58,8 @@ pub fn recent(context: &egui::Context) -> Vec<PathBuf> {
 impl Editor {
     pub(super) fn remember_file(&self) {
         let others = recent(&self.context).into_iter().filter(|path| *path != self.file.path);
-        let paths: Vec<_> = self.file.has_file.then(|| self.file.path.clone()).into_iter().chain(others).take(RECENT_FILES).collect();
+        let paths: Vec<_> =
+            self.file.has_file.then(|| self.file.path.clone()).into_iter().chain(others).take(RECENT_FILES).collect();
         self.context.data_mut(|data| data.insert_persisted(Id::new("recent files"), paths));
     }
 
@@ -73,7 +74,8 @@ impl Editor {
             Purpose::SaveView => "npy",
             _ => "ron",
         });
-        let dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(document.parent().unwrap_or(&document));
+        let dialog =
+            rfd::FileDialog::new().set_title(purpose.title()).set_directory(document.parent().unwrap_or(&document));
         let asked = Instant::now();
         let chosen = self.setup.has_system_dialogs.then(|| match purpose {
             Purpose::Open => dialog.add_filter("weft documents", &["ron", "weft"]).pick_file(),
@@ -83,14 +85,18 @@ impl Editor {
         });
         match chosen.flatten() {
             Some(path) => self.use_path(purpose, path),
-            None if asked.elapsed() < SHORTEST_DIALOG => self.dialog = Some(Dialog::path(&self.context, purpose, &suggested)),
+            None if asked.elapsed() < SHORTEST_DIALOG => {
+                self.dialog = Some(Dialog::path(&self.context, purpose, &suggested))
+            }
             None => {}
         }
     }
 
     pub(super) fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
-            Purpose::Open if !path.exists() => self.dialog = Some(Dialog::Failure(format!("there is no `{}`", path.display()))),
+            Purpose::Open if !path.exists() => {
+                self.dialog = Some(Dialog::Failure(format!("there is no `{}`", path.display())))
+            }
             Purpose::Open => self.leave(Next::File(path)),
             Purpose::Save(next) => self.save_to(&path, next),
             Purpose::Import => self.import(&path),
@@ -138,6 +144,13 @@ impl Editor {
         }
     }
 
+    /// The document is not run until the user asks for that, since running it may be what ended the last editor.
+    pub(super) fn recover(&mut self, orphan: Orphan) {
+        self.replace_file(orphan.take());
+        self.is_held = true;
+        self.live.play(false);
+    }
+
     /// A data file becomes an input, and source or a document an import.
     pub(super) fn import(&mut self, path: &Path) {
         let name = name_from(&self.file.path, path);
@@ -157,7 +170,10 @@ impl Editor {
     }
 
     pub(super) fn receive_drops(&mut self) {
-        for path in self.context.input(|input| Vec::from_iter(input.raw.dropped_files.iter().filter_map(|file| file.path.clone()))) {
+        for path in self
+            .context
+            .input(|input| Vec::from_iter(input.raw.dropped_files.iter().filter_map(|file| file.path.clone())))
+        {
             if has_extension(&path, "ron") { self.leave(Next::File(path)) } else { self.import(&path) }
         }
     }
@@ -182,7 +198,11 @@ impl Editor {
     pub(super) fn reload(&mut self, text: String) {
         match self.file.reload(text) {
             Ok(()) => self.say(format!("Reloaded {}, which another program has changed", self.file.name())),
-            Err(reason) => self.say(format!("{} has changed and cannot be read: {}", self.file.name(), reason.lines().next().unwrap_or_default())),
+            Err(reason) => self.say(format!(
+                "{} has changed and cannot be read: {}",
+                self.file.name(),
+                reason.lines().next().unwrap_or_default()
+            )),
         }
     }
 }

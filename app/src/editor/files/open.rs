@@ -41,7 +41,9 @@ fn read(path: &Path) -> Result<Option<String>, String> {
     let unreadable = |error| format!("cannot read `{}`: {error}", path.display());
     match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(file) if file.len() > weft_graph::limits::FILE_BYTES => Err(format!("`{}` is too large to be a document", path.display())),
+        Ok(file) if file.len() > weft_graph::limits::FILE_BYTES => {
+            Err(format!("`{}` is too large to be a document", path.display()))
+        }
         _ => std::fs::read_to_string(path).map(Some).map_err(unreadable),
     }
 }
@@ -77,12 +79,17 @@ impl OpenFile {
 
     /// Unpacks the examples into `folder`, since they name data files.
     pub fn example(name: &str, folder: &Path) -> Result<Self, String> {
-        weft_assets::unpack_examples(folder).map_err(|error| format!("cannot unpack the examples into `{}`: {error}", folder.display()))?;
+        weft_assets::unpack_examples(folder)
+            .map_err(|error| format!("cannot unpack the examples into `{}`: {error}", folder.display()))?;
         Ok(Self { has_file: false, known_text: None, ..Self::load(&folder.join(name))? })
     }
 
     pub fn recovered(document: Document, path: &Path, has_file: bool) -> Self {
-        Self { saved: None, ..Self::new(document, path, has_file, read(path).unwrap_or_default()) }
+        let text = read(path).unwrap_or_default();
+        let is_saved =
+            text.as_ref().and_then(|text| parse(text, path).ok()).is_some_and(|own| own.to_ron() == document.to_ron());
+        let file = Self::new(document, path, has_file, text);
+        Self { saved: file.saved.filter(|_| is_saved), ..file }
     }
 
     pub fn name(&self) -> String {
@@ -128,7 +135,8 @@ impl OpenFile {
         if to.parent() == self.path.parent() {
             return Vec::new();
         }
-        let (document, moved) = (self.history.document(), |name: &String| name_from(to, &self.path.with_file_name(name)));
+        let (document, moved) =
+            (self.history.document(), |name: &String| name_from(to, &self.path.with_file_name(name)));
         let mut edits = vec![Edit::SetImports(document.import.iter().map(moved).collect())];
         for (graph_name, graph) in &document.graphs {
             for (name, input) in graph.inputs.iter().filter(|(_, input)| input.file.is_some()) {

@@ -50,7 +50,8 @@ impl Watcher {
 
     pub fn watch(&self, files: impl Iterator<Item = PathBuf>) {
         let stamps = &mut self.lock().stamps;
-        *stamps = files.map(|file| (file.clone(), stamps.get(&file).copied().unwrap_or_else(|| stamp(&file)))).collect();
+        *stamps =
+            files.map(|file| (file.clone(), stamps.get(&file).copied().unwrap_or_else(|| stamp(&file)))).collect();
     }
 
     pub fn take_changed(&self) -> Vec<PathBuf> {

@@ -41,12 +41,17 @@ pub fn paint(ui: &Ui, rect: Rect, sight: &Sight) {
     let series = Palette::of(ui).series;
     match &sight.body {
         Body::Curves(curves) => {
-            curves.iter().zip(series).for_each(|(curve, colour)| paint_curve(ui, rect, curve, range(sight), Stroke::new(1.3, colour)));
+            curves
+                .iter()
+                .zip(series)
+                .for_each(|(curve, colour)| paint_curve(ui, rect, curve, range(sight), Stroke::new(1.3, colour)));
         }
         Body::Bars(bars) => {
-            let (tallest, width) = (bars.iter().copied().max().unwrap_or(1).max(1) as f32, rect.width() / bars.len() as f32);
+            let (tallest, width) =
+                (bars.iter().copied().max().unwrap_or(1).max(1) as f32, rect.width() / bars.len() as f32);
             for (at, &count) in bars.iter().enumerate().filter(|(_, count)| **count > 0) {
-                let (left, height) = (rect.left() + at as f32 * width, (count as f32 / tallest * rect.height()).max(1.0));
+                let (left, height) =
+                    (rect.left() + at as f32 * width, (count as f32 / tallest * rect.height()).max(1.0));
                 let bar = Rect::from_min_size(pos2(left, rect.bottom() - height), vec2(width * 0.85, height));
                 ui.painter().rect_filled(bar, 0.0, series[0]);
             }
@@ -59,7 +64,9 @@ pub fn paint(ui: &Ui, rect: Rect, sight: &Sight) {
 /// Each column is drawn from its least to its greatest number, so that no spike is lost. A gap is no number.
 fn paint_curve(ui: &Ui, rect: Rect, columns: &[[f32; 2]], [least, greatest]: [f32; 2], stroke: Stroke) {
     let last = (columns.len() - 1).max(1) as f32;
-    let point = |at: usize, number: f32| pos2(remap(at as f32, 0.0..=last, rect.x_range()), remap(number, least..=greatest, rect.bottom()..=rect.top()));
+    let point = |at: usize, number: f32| {
+        pos2(remap(at as f32, 0.0..=last, rect.x_range()), remap(number, least..=greatest, rect.bottom()..=rect.top()))
+    };
     let mut before: Option<Pos2> = None;
     for (at, &[low, high]) in columns.iter().enumerate() {
         let span = (low.is_finite() && high.is_finite()).then(|| [point(at, low), point(at, high)]);

@@ -44,7 +44,14 @@ pub fn paint_thumbnail(ui: &Ui, rect: Rect, sight: Option<&Sight>, zoom: f32) {
     match &sight.body {
         Body::Picture(picture) => picture::paint(ui.painter(), picture, picture::fitted(picture, rect)),
         Body::Curves(_) | Body::Bars(_) | Body::Arrows(_) => charts::paint(ui, rect.shrink(3.0), sight),
-        _ => _ = paint_line(ui, rect.shrink(3.0), Align::Center, plain(&sight.description(), theme::TEXT, zoom, palette.text)),
+        _ => {
+            _ = paint_line(
+                ui,
+                rect.shrink(3.0),
+                Align::Center,
+                plain(&sight.description(), theme::TEXT, zoom, palette.text),
+            )
+        }
     }
 }
 
@@ -79,7 +86,8 @@ impl Viewer {
     }
 
     fn choose_output(&mut self, ui: &mut Ui, scene: &Scene) {
-        let title = scene.viewed.map_or("Viewer", |target| target.path.trim_start_matches(OUTPUTS).trim_start_matches('.'));
+        let title =
+            scene.viewed.map_or("Viewer", |target| target.path.trim_start_matches(OUTPUTS).trim_start_matches('.'));
         let outputs = scene.document.graphs.get(&scene.trail.root).into_iter().flat_map(|graph| graph.outputs.keys());
         egui::ComboBox::from_id_salt("viewed").width(90.0).truncate().selected_text(title).show_ui(ui, |ui| {
             for name in outputs {
@@ -113,7 +121,10 @@ impl Viewer {
             if planes > 1 && matches!(sight.mode, Mode::Image | Mode::Heat | Mode::Arrows) {
                 ui.add(egui::Slider::new(&mut self.look.slice, 0..=planes - 1).text("slice"));
             }
-            let probed = sight.probed.as_ref().map(|([row, column], value)| format!("({row}, {column})  {}", table::brief(value)));
+            let probed = sight
+                .probed
+                .as_ref()
+                .map(|([row, column], value)| format!("({row}, {column})  {}", table::brief(value)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 show_summary(ui, sight);
                 let text = RichText::new(probed.unwrap_or_else(|| sight.caption())).small();
@@ -130,7 +141,9 @@ impl Viewer {
             Body::Plain(value) => table::show_plain(ui, value),
             Body::Tree(branches) => match (table::show_tree(ui, branches), scene.viewed) {
                 (Some(item), _) if sight.ty.is_heap() => self.look.item = Some(item),
-                (Some(member), Some(target)) => self.view(Some(target.trail.target(&format!("{}{}", target.path, branches[member].name)))),
+                (Some(member), Some(target)) => {
+                    self.view(Some(target.trail.target(&format!("{}{}", target.path, branches[member].name))))
+                }
                 _ => {}
             },
             Body::Nothing => _ = ui.centered_and_justified(|ui| ui.weak("There are no finite numbers to draw.")),
@@ -154,8 +167,11 @@ fn show_summary(ui: &mut Ui, sight: &Sight) {
 fn absence(scene: &Scene) -> &'static str {
     match scene.viewed {
         None => "Wire something to Outputs, or select a node and press V.",
-        Some(_) if scene.live.problems().next().is_some() => "This has no value while there are errors. The console lists them.",
+        Some(_) if scene.live.problems().next().is_some() => {
+            "This has no value while there are errors. The console lists them."
+        }
         Some(_) if scene.live.is_busy() => "Working…",
+        Some(_) if scene.live.seen.sights.is_empty() && !scene.live.is_playing() => "Press Space to run the graph.",
         Some(_) => "This has no value that can be shown. Inside an If, only outputs can.",
     }
 }

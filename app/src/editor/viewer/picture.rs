@@ -1,6 +1,8 @@
 //! A picture that can be zoomed, probed, turned and stirred.
 
-use egui::{Align2, FontId, Mesh, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetType, pos2, vec2};
+use egui::{
+    Align2, FontId, Mesh, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetType, pos2, vec2,
+};
 
 use super::short;
 use crate::editor::engine::{Look, Mode, Picture, Pointer, Sight};

@@ -19,7 +19,9 @@ const NARROWEST_COLUMN: f32 = 76.0;
 
 /// A value with its floats in a few digits.
 pub fn brief(value: &Plain) -> String {
-    let number = |number: Number| if let Number::Float(float) = number { short(float as f32) } else { number.as_f64().to_string() };
+    let number = |number: Number| {
+        if let Number::Float(float) = number { short(float as f32) } else { number.as_f64().to_string() }
+    };
     match value.ty() {
         Type::Vector(..) => value.numbers().into_iter().map(number).collect::<Vec<_>>().join("  "),
         _ => value.to_string(),
@@ -30,7 +32,9 @@ pub fn brief(value: &Plain) -> String {
 fn columns(ty: &Type) -> Vec<String> {
     match ty {
         Type::Struct(own) => own.fields.iter().map(|field| field.name.clone()).collect(),
-        Type::Vector(_, count) => ["x", "y", "z", "w"][..usize::from(*count)].iter().map(|name| name.to_string()).collect(),
+        Type::Vector(_, count) => {
+            ["x", "y", "z", "w"][..usize::from(*count)].iter().map(|name| name.to_string()).collect()
+        }
         Type::Tuple(_) | Type::Array(_, ..=8) => (0..ty.part_count()).map(|part| part.to_string()).collect(),
         _ => Vec::new(),
     }
@@ -52,7 +56,8 @@ fn cell(text: String, colour: Color32) -> LayoutJob {
 /// Draws the rows from `top` on, as far as they have been read, and returns those that it wants.
 pub fn show_rows(ui: &mut Ui, sight: &Sight, first: u64, elements: &[Plain], top: u64) -> Range<u64> {
     let (room, palette) = (ui.max_rect(), Palette::of(ui));
-    let (count, shown) = (sight.shape.iter().map(|&extent| u64::from(extent)).product::<u64>(), (room.height() / ROW - 1.0) as u64);
+    let (count, shown) =
+        (sight.shape.iter().map(|&extent| u64::from(extent)).product::<u64>(), (room.height() / ROW - 1.0) as u64);
     let top = scroll(ui, room, top, count.saturating_sub(shown));
     let names = sight.ty.element().as_ref().map(columns).unwrap_or_default();
     let width = ((room.width() - BAR - INDEX_WIDTH - 8.0) / names.len().max(1) as f32).max(NARROWEST_COLUMN);
@@ -60,14 +65,21 @@ pub fn show_rows(ui: &mut Ui, sight: &Sight, first: u64, elements: &[Plain], top
         let (_, sheet) = ui.allocate_space(vec2(INDEX_WIDTH + width * names.len().max(1) as f32, room.height()));
         let paint_row = |row: usize, index: String, cells: Vec<String>, colour| {
             let rect = Rect::from_min_size(sheet.min + vec2(0.0, row as f32 * ROW), vec2(INDEX_WIDTH, ROW));
-            row.is_multiple_of(2).then(|| ui.painter().rect_filled(rect.with_max_x(room.right().max(sheet.right())), 0.0, palette.frame));
+            row.is_multiple_of(2).then(|| {
+                ui.painter().rect_filled(rect.with_max_x(room.right().max(sheet.right())), 0.0, palette.frame)
+            });
             paint_line(ui, rect.shrink2(vec2(6.0, 0.0)), Align::Min, cell(index, palette.weak));
             for (column, text) in cells.into_iter().enumerate() {
                 let left = rect.right() + column as f32 * width;
                 paint_line(ui, rect.with_min_x(left + 6.0).with_max_x(left + width), Align::Max, cell(text, colour));
             }
         };
-        paint_row(0, "index".to_owned(), if names.is_empty() { vec!["value".to_owned()] } else { names.clone() }, palette.weak);
+        paint_row(
+            0,
+            "index".to_owned(),
+            if names.is_empty() { vec!["value".to_owned()] } else { names.clone() },
+            palette.weak,
+        );
         for (row, element) in elements.iter().enumerate() {
             let parts = (0..names.len() as u32).filter_map(|part| element.part(part)).map(|part| brief(&part));
             let cells = if names.is_empty() { vec![element.to_string()] } else { parts.collect() };
@@ -84,10 +96,14 @@ fn scroll(ui: &Ui, room: Rect, top: u64, last: u64) -> u64 {
     name_widget(&response, WidgetType::Slider, || "Rows".to_owned());
     let wheel = if ui.rect_contains_pointer(room) { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     let rows = (wheel.abs() / ROW).ceil().copysign(-wheel) as i64;
-    let dragged = response.interact_pointer_pos().map(|at| (f64::from((at.y - track.top()) / track.height()) * last as f64) as u64);
+    let dragged = response
+        .interact_pointer_pos()
+        .map(|at| (f64::from((at.y - track.top()) / track.height()) * last as f64) as u64);
     let top = dragged.unwrap_or(top.saturating_add_signed(rows)).min(last);
     let middle = track.lerp_inside(vec2(0.5, top as f32 / last.max(1) as f32));
-    (last > 0).then(|| ui.painter().rect_filled(Rect::from_center_size(middle, vec2(6.0, 2.0 * ROW)), 3.0, Palette::of(ui).weak));
+    (last > 0).then(|| {
+        ui.painter().rect_filled(Rect::from_center_size(middle, vec2(6.0, 2.0 * ROW)), 3.0, Palette::of(ui).weak)
+    });
     top
 }
 
@@ -95,7 +111,9 @@ pub fn show_plain(ui: &mut Ui, value: &Plain) {
     let text = value.to_string();
     let size = if text.len() < 30 { 2.0 * theme::CODE_TEXT } else { theme::CODE_TEXT };
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.centered_and_justified(|ui| ui.add(egui::Label::new(RichText::new(text).font(FontId::monospace(size))).wrap()));
+        ui.centered_and_justified(|ui| {
+            ui.add(egui::Label::new(RichText::new(text).font(FontId::monospace(size))).wrap())
+        });
     });
 }
 
@@ -110,7 +128,12 @@ pub fn show_tree(ui: &mut Ui, branches: &[Branch]) -> Option<usize> {
             response.hovered().then(|| ui.painter().rect_filled(rect, theme::RADIUS, palette.button));
             let inner = rect.shrink2(vec2(8.0, 0.0));
             let used = paint_line(ui, inner, Align::Min, cell(branch.name.clone(), palette.text));
-            paint_line(ui, inner.with_min_x(inner.left() + used + 12.0), Align::Max, cell(branch.text.clone(), palette.weak));
+            paint_line(
+                ui,
+                inner.with_min_x(inner.left() + used + 12.0),
+                Align::Max,
+                cell(branch.text.clone(), palette.weak),
+            );
             clicked = clicked.or(response.clicked().then_some(row));
         }
     });

@@ -1,0 +1,107 @@
+//! Times the editor: its frames with 1,000 nodes, and how soon an edit is shown.
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/editor/driver.rs"]
+mod driver;
+
+use std::time::{Duration, Instant};
+
+use driver::{Driver, document};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, TouchPhase, vec2};
+
+const NODES: usize = 1_000;
+const ROUNDS: usize = 41;
+
+fn median(mut work: impl FnMut(usize)) -> f64 {
+    let time = |round| {
+        let start = Instant::now();
+        work(round);
+        start.elapsed()
+    };
+    let mut times: Vec<_> = (0..ROUNDS).map(time).collect();
+    times.sort();
+    times[ROUNDS / 2].as_secs_f64() * 1e3
+}
+
+/// Forty columns of nodes, each of which reads two of the column before.
+fn large_graph() -> String {
+    let argument =
+        |node: Option<usize>| node.map_or(r#"Value("1.0")"#.to_owned(), |node| format!(r#"Wire("n{node}")"#));
+    let node = |node: usize| {
+        let [a, b] = [node, node / 25 * 25 + (node + 1) % 25].map(|beside| argument(beside.checked_sub(25)));
+        format!(r#""n{node}": Expr(code: "(a + b) * c", args: {{"a": {a}, "b": {b}, "c": Value("0.5")}}),"#)
+    };
+    let nodes: String = (0..NODES).map(node).collect();
+    document("", &format!(r#"nodes: {{{nodes}}}, outputs: {{"out": Wire("n{}")}}"#, NODES - 1))
+}
+
+/// Layout and tessellation of a frame while the canvas is panned, with no assistive tool listening.
+fn frame_time(at_normal_zoom: bool) -> f64 {
+    let mut driver = Driver::open(&large_graph());
+    let (centre, context) = (driver.rect("Canvas").center(), driver.harness.ctx.clone());
+    driver.send(Event::PointerMoved(centre));
+    let width = |driver: &Driver| {
+        driver.texts().iter().find(|text| text.starts_with("Node n")).map(|node| driver.rect(node).width())
+    };
+    while at_normal_zoom && width(&driver).is_none_or(|width| width < 199.0) {
+        driver.send(Event::Zoom(width(&driver).map_or(2.0, |width| 200.0 / width)));
+        driver.step();
+    }
+    let (screen_rect, editor) = (Some(context.content_rect()), driver.harness.state_mut().as_mut().unwrap());
+    context.disable_accesskit();
+    median(|round| {
+        let (unit, delta) = (MouseWheelUnit::Point, vec2(if round % 2 == 0 { 3.0 } else { -3.0 }, 0.0));
+        let events = vec![Event::MouseWheel { unit, delta, phase: TouchPhase::Move, modifiers: Modifiers::NONE }];
+        let output = context.run_ui(RawInput { screen_rect, events, ..RawInput::default() }, |ui| editor.show(ui));
+        std::hint::black_box(context.tessellate(output.shapes, output.pixels_per_point));
+    })
+}
+
+fn wait(driver: &mut Driver) {
+    while !driver.editor().is_settled() {
+        std::thread::sleep(Duration::from_millis(1));
+        driver.step();
+    }
+}
+
+/// Prints how long a gesture takes to be shown, and how many pipelines it compiles.
+fn time_edits(name: &str, driver: &mut Driver, mut gesture: impl FnMut(&mut Driver, usize)) {
+    let before = driver.editor().compiled_pipelines();
+    let time = median(|round| {
+        gesture(driver, round);
+        wait(driver);
+    });
+    assert!(!driver.shows("error"), "{:?}", driver.texts());
+    let compiled = (driver.editor().compiled_pipelines() - before) as f64 / ROUNDS as f64;
+    println!("{name:<40}{time:7.2} ms, {compiled:.1} pipelines compiled");
+}
+
+fn edits() {
+    let source = "#[kernel] fn rings(scale: f32, #[shape(512, 512)] out: &mut NdArray<f32, 2>) {
+        for at in out { out[at] = (at.as_vec2().length() * scale).sin() * 1.0; }}";
+    let main = r#"inputs: {"scale": Input(type: "f32", default: "0.1", range: (0, 1))},
+        nodes: {
+            "rings": Kernel(name: "rings", args: {"scale": Wire("scale")}),
+            "blur": Call(graph: "gaussian_blur", args: {"x": Wire("rings.out")}),
+            "edges": Call(graph: "sobel", args: {"x": Wire("blur.out")}),
+        },
+        outputs: {"image": Wire("edges.out")}"#;
+    let mut driver = Driver::open(&document(source, main));
+    driver.click("Kernel source");
+    driver.command(Key::End);
+    (0.."; }}".len()).for_each(|_| driver.press(Key::ArrowLeft));
+    time_edits("an edit to one kernel", &mut driver, |driver, round| driver.write(&format!(" + {}.5", round + 1)));
+
+    let start = driver.at("Setting scale");
+    let along = |pixels: usize| Pos2::new(start.x + 10.0 + 2.0 * pixels as f32, start.y);
+    driver.pull(start, along(0));
+    wait(&mut driver);
+    time_edits("a step of a slider", &mut driver, |driver, round| driver.send(Event::PointerMoved(along(round + 1))));
+    driver.button(along(ROUNDS), PointerButton::Primary, false);
+}
+
+fn main() {
+    println!("{:<40}{:7.2} ms", "a frame with 1,000 nodes, normal zoom", frame_time(true));
+    println!("{:<40}{:7.2} ms", "a frame with 1,000 nodes, all in view", frame_time(false));
+    edits();
+}
