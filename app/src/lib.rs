@@ -4,3 +4,6 @@
 
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod editor;

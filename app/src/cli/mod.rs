@@ -62,12 +62,22 @@ fn perform(command: &Command, terminal: &Terminal) -> Outcome {
     }
 }
 
-fn open_editor(file: Option<&Path>, _device: Option<&str>) -> Outcome {
+fn open_editor(file: Option<&Path>, device: Option<&str>) -> Outcome {
     if let Some(word) = file.filter(|file| file.extension().is_none() && !file.exists()).and_then(Path::to_str) {
         let commands = Arguments::command();
         let error = Diagnostic::new(format!("there is no command or file `{word}`")).help("see `weft --help`");
         return Err(Failure::usage(error.did_you_mean(word, commands.get_subcommands().map(clap::Command::get_name))));
     }
     panics::report_at_once();
+    run_editor(file, device)
+}
+
+#[cfg(feature = "editor")]
+fn run_editor(file: Option<&Path>, device: Option<&str>) -> Outcome {
+    Ok(crate::editor::open(file, device)?)
+}
+
+#[cfg(not(feature = "editor"))]
+fn run_editor(_: Option<&Path>, _: Option<&str>) -> Outcome {
     Err(Failure::usage(Diagnostic::new("this `weft` was built without the editor").help("see `weft --help`")))
 }

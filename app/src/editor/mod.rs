@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::{CentralPanel, Event, FocusDirection, Frame, Panel, Ui, ViewportCommand};
+use weft_graph::Diagnostics;
 use weft_graph::document::Document;
 
 use self::action::{Action, Next};
@@ -102,7 +103,7 @@ impl Setup {
 
 impl Editor {
     /// Opens a file, or else an example.
-    pub fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, String> {
+    pub fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, Diagnostics> {
         let first = || weft_assets::examples().min_by_key(|example| !example.name.starts_with("reaction"));
         let example = || first().and_then(|example| OpenFile::example(example.name, &setup.examples()).ok());
         let file = file.map_or_else(|| Ok(example().unwrap_or_else(OpenFile::empty)), OpenFile::load)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use weft_graph::{Diagnostic, Diagnostics};
 use weft_runtime::{Device, Processor};
 
 use super::{Editor, Hardware, Orphan, Setup, theme};
@@ -21,7 +22,7 @@ struct Window {
 }
 
 impl Window {
-    fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, String> {
+    fn new(context: &egui::Context, setup: Setup, file: Option<&Path>) -> Result<Self, Diagnostics> {
         let is_lost = Arc::<AtomicBool>::default();
         let (flag, waker) = (is_lost.clone(), context.clone());
         setup.hardware.device.wgpu().set_device_lost_callback(move |_, _| {
@@ -89,7 +90,7 @@ fn setup(window: &RenderState, interpret: bool) -> Setup {
 }
 
 /// Runs the editor until its window is closed. `device` is as `--device` takes it.
-pub fn open(file: Option<&Path>, device: Option<&str>) -> Result<(), String> {
+pub fn open(file: Option<&Path>, device: Option<&str>) -> Result<(), Diagnostics> {
     // A file that cannot be read is better said at the terminal, before any window is opened.
     file.map(super::OpenFile::load).transpose()?;
     let viewport = egui::ViewportBuilder::default().with_app_id(NAME).with_drag_and_drop(true);
@@ -100,5 +101,5 @@ pub fn open(file: Option<&Path>, device: Option<&str>) -> Result<(), String> {
         Ok(Box::new(Window::new(&creation.egui_ctx, setup(window, device == Some("cpu")), file)?)
             as Box<dyn eframe::App>)
     };
-    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| format!("cannot open the editor: {error}"))
+    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| Diagnostic::new(format!("cannot open the editor: {error}")).help("it needs a display and a GPU driver; `weft run` needs neither").into())
 }

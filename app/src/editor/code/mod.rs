@@ -37,7 +37,7 @@ fn bytes_of(excerpt: &Excerpt) -> Range<usize> {
 
 fn load(name: &str) -> Option<Source> {
     let library = weft_assets::library().find(|asset| name.strip_prefix("std/") == Some(asset.name));
-    let text = library.map(|asset| asset.text.to_owned()).or_else(|| std::fs::read_to_string(name).ok())?;
+    let text = library.map(|asset| asset.text.to_owned()).or_else(|| weft_graph::document::read_text(name.as_ref()).ok())?;
     Some(Source::file(name, &text))
 }
 

@@ -140,7 +140,7 @@ impl Editor {
         };
         match opened {
             Ok(file) => self.replace_file(file),
-            Err(reason) => self.dialog = Some(Dialog::Failure(reason)),
+            Err(errors) => self.dialog = Some(Dialog::Failure(errors.to_string())),
         }
     }
 
@@ -201,7 +201,7 @@ impl Editor {
             Err(reason) => self.say(format!(
                 "{} has changed and cannot be read: {}",
                 self.file.name(),
-                reason.lines().next().unwrap_or_default()
+                reason.0.first().map_or("", |first| &first.message)
             )),
         }
     }

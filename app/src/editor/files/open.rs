@@ -1,11 +1,11 @@
 //! The open document, and the file that it belongs in.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use weft_graph::document::edit::{Edit, GraphEdit, History};
-use weft_graph::document::{Document, Graph, Input};
+use weft_graph::document::{Document, Graph, Input, read_text};
+use weft_graph::{Diagnostic, Diagnostics};
 
 use crate::editor::trail::MAIN;
 
@@ -37,19 +37,12 @@ pub fn name_from(document: &Path, file: &Path) -> String {
 }
 
 /// `None` if there is no such file.
-fn read(path: &Path) -> Result<Option<String>, String> {
-    let unreadable = |error| format!("cannot read `{}`: {error}", path.display());
-    match path.metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(file) if file.len() > weft_graph::limits::FILE_BYTES => {
-            Err(format!("`{}` is too large to be a document", path.display()))
-        }
-        _ => std::fs::read_to_string(path).map(Some).map_err(unreadable),
-    }
+fn read(path: &Path) -> Result<Option<String>, Diagnostics> {
+    Ok(path.exists().then(|| read_text(path)).transpose()?)
 }
 
-pub fn parse(text: &str, path: &Path) -> Result<Document, String> {
-    Document::parse(text, &path.file_name().unwrap_or_default().to_string_lossy()).map_err(|errors| errors.to_string())
+pub fn parse(text: &str, path: &Path) -> Result<Document, Diagnostics> {
+    Document::parse(text, &path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 impl OpenFile {
@@ -67,7 +60,7 @@ impl OpenFile {
     }
 
     /// A file that does not exist is a new document, and so is a `.weft` file, which that imports.
-    pub fn load(path: &Path) -> Result<Self, String> {
+    pub fn load(path: &Path) -> Result<Self, Diagnostics> {
         if has_extension(path, "weft") {
             let name = name_from(&absolute(path), path);
             return Ok(Self::new(Self::blank(vec![name]), &path.with_extension("ron"), false, None));
@@ -78,9 +71,9 @@ impl OpenFile {
     }
 
     /// Unpacks the examples into `folder`, since they name data files.
-    pub fn example(name: &str, folder: &Path) -> Result<Self, String> {
+    pub fn example(name: &str, folder: &Path) -> Result<Self, Diagnostics> {
         weft_assets::unpack_examples(folder)
-            .map_err(|error| format!("cannot unpack the examples into `{}`: {error}", folder.display()))?;
+            .map_err(|error| Diagnostic::new(format!("cannot unpack the examples into `{}`: {error}", folder.display())))?;
         Ok(Self { has_file: false, known_text: None, ..Self::load(&folder.join(name))? })
     }
 
@@ -106,7 +99,7 @@ impl OpenFile {
     }
 
     /// Takes the file's text, as a step that can be undone.
-    pub fn reload(&mut self, text: String) -> Result<(), String> {
+    pub fn reload(&mut self, text: String) -> Result<(), Diagnostics> {
         self.history.replace(parse(&text, &self.path)?);
         (self.saved, self.known_text) = (Some(self.history.document().clone()), Some(text));
         Ok(())
