@@ -13,6 +13,8 @@ use super::engine::{Detail, Job, Look};
 use super::trail::Target;
 use super::{Editor, hunt};
 
+/// The value of each is read back in every frame.
+const CAPTIONED_OUTPUTS: usize = 16;
 const SLOW_FRAME_MS: f32 = 50.0;
 /// How many seconds a slow graph waits after the last key or movement.
 const COURTESY: f64 = 0.4;
@@ -69,12 +71,14 @@ impl Editor {
     fn watched(&self) -> Vec<(Target, Look)> {
         let look = |detail| Look { detail, ..Look::default() };
         let thumbnails = self.board.cards.values().filter_map(|card| card.thumbnail.as_ref());
+        let outputs = self.document().graphs.get(&self.trail.root).into_iter().flat_map(|graph| graph.outputs.keys());
+        let outputs = outputs.take(CAPTIONED_OUTPUTS).map(|name| self.trail.first(0).target(&output_path(name)));
         let wanted = (self.viewed().map(|target| (target, self.viewer.look.clone())).into_iter())
             .chain(thumbnails.map(|path| {
                 (self.trail.target(path), look(if self.is_hunting { Detail::Full } else { Detail::Thumbnail }))
             }))
             .chain(self.is_hunting.then(|| hunt::watched(&self.board, &self.trail)).into_iter().flatten())
-            .chain(self.peeked.clone().map(|target| (target, look(Detail::Shape))));
+            .chain(outputs.chain(self.peeked.clone()).map(|target| (target, look(Detail::Shape))));
         let mut watched = IndexMap::new();
         wanted.for_each(|(target, look)| _ = watched.entry(target).or_insert(look));
         watched.into_iter().collect()

@@ -23,7 +23,7 @@ pub struct Live {
     job: Option<Job>,
     watched: Vec<(Target, Look)>,
     canceller: Option<Canceller>,
-    /// The engine had nothing left to do when its events were last taken.
+    /// The engine had nothing left to do when its events were last taken, and has been asked only to play on.
     was_idle: bool,
     advanced_at: Option<Instant>,
     playing: bool,
@@ -125,9 +125,8 @@ impl Live {
     /// Compiles and looks at whatever differs from the last time.
     pub fn follow(&mut self, job: Job, watched: Vec<(Target, Look)>) {
         if watched != self.watched {
-            self.was_idle = false;
             self.watched.clone_from(&watched);
-            self.engine.request(Request::Watch(watched));
+            self.request(Request::Watch(watched));
         }
         if self.job.as_ref().is_none_or(|last| !last.asks_the_same(&job)) {
             self.was_idle = false;
@@ -150,6 +149,11 @@ impl Live {
         }
     }
 
+    fn request(&mut self, request: Request) {
+        self.was_idle = false;
+        self.engine.request(request);
+    }
+
     fn interrupt(&self) {
         if self.engine.running_for().is_some_and(|time| time > PATIENCE) {
             self.canceller.iter().for_each(Canceller::cancel);
@@ -166,7 +170,7 @@ impl Live {
 
     /// Whether all that has been asked for has been done, and is shown.
     pub fn is_settled(&self) -> bool {
-        self.was_idle && !self.is_busy()
+        self.was_idle
     }
 
     pub fn play(&mut self, playing: bool) {
@@ -177,29 +181,29 @@ impl Live {
     fn forget_faults(&mut self) {
         if !std::mem::take(&mut self.faults).is_empty() {
             self.findings += 1;
-            self.engine.request(Request::Reset);
+            self.request(Request::Reset);
         }
     }
 
     pub fn step(&mut self, pointer: Pointer) {
         self.playing = false;
         self.forget_faults();
-        self.engine.request(Request::Advance(STEP, pointer));
+        self.request(Request::Advance(STEP, pointer));
     }
 
     pub fn reset(&mut self) {
         self.interrupt();
         self.forget_faults();
         self.log.clear();
-        self.engine.request(Request::Reset);
+        self.request(Request::Reset);
     }
 
-    pub fn measure(&self) {
-        self.engine.request(Request::Measure);
+    pub fn measure(&mut self) {
+        self.request(Request::Measure);
     }
 
-    pub fn save_view(&self, target: Target, file: PathBuf) {
-        self.engine.request(Request::Save(target, file));
+    pub fn save_view(&mut self, target: Target, file: PathBuf) {
+        self.request(Request::Save(target, file));
     }
 
     pub fn export(&self, folder: PathBuf) {

@@ -22,7 +22,7 @@ fn chain() -> Driver {
         r#"inputs: {"numbers": Input(type: "NdArray<f32>", default: "[1.0, 2.0]"), "n": Input(type: "i32", default: "4")},
         nodes: {
             "grow": Kernel(name: "grow", args: {"x": Wire("numbers"), "by": Value("2.0")}),
-            "total": Kernel(name: "sum", args: {"x": Wire("grow.x")}),
+            "total": Call(graph: "sum", args: {"x": Wire("grow.x")}),
         },
         outputs: {"total": Wire("total.out")}"#,
     ));
@@ -80,7 +80,7 @@ fn a_wire_that_does_not_fit_says_why_and_is_not_made() {
 fn a_wire_pulled_off_its_port_is_removed() {
     let mut editor = chain();
     as_one_step(&mut editor, |editor| editor.drag_between(editor.at("Input total.x"), editor.blank()));
-    editor.assert_has(&[r#""total": Kernel(name: "sum")"#]);
+    editor.assert_has(&[r#""total": Call(graph: "sum")"#]);
     editor.wait_for("1 error");
 }
 

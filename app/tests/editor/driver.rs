@@ -13,7 +13,7 @@ use weft_graph::document::{Document, Graph};
 use weft_runtime::Device;
 
 /// Only a test that fails waits this long.
-const DEADLINE: Duration = Duration::from_secs(120);
+const DEADLINE: Duration = Duration::from_secs(45);
 
 static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(None, false).expect("the editor's tests need a GPU"));
 

@@ -15,7 +15,7 @@ fn a_kernel_is_added_wired_and_saved_and_runs_the_same_headless() {
     let mut editor = Driver::open(
         r#"Document(version: 1, graphs: {"main": Graph(
             inputs: {"numbers": Input(type: "NdArray<f32>", default: "[1.0, 2.0, 4.5]")},
-            nodes: {"total": Kernel(name: "sum", args: {"x": Wire("numbers")})},
+            nodes: {"total": Call(graph: "sum", args: {"x": Wire("numbers")})},
             outputs: {"total": Wire("total.out")},
         )})"#,
     );

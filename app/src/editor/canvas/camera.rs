@@ -4,7 +4,7 @@ use egui::emath::TSTransform;
 use egui::{Event, MouseWheelUnit, Pos2, Rect, Response, Vec2};
 
 const ZOOMS: [f32; 2] = [0.02, 2.5];
-const MARGIN: f32 = 28.0;
+const MARGIN: f32 = 36.0;
 
 /// Takes the canvas's points to those of the panel that shows it.
 #[derive(Clone, Copy, Default)]

@@ -6,6 +6,7 @@ mod resident;
 mod run;
 mod sight;
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -158,7 +159,9 @@ impl Engine {
     pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
         let (sender, events) = channel();
         let outbox = Outbox { sender, context: context.clone() };
-        let mut runner = run::Runner::new(hardware.clone(), outbox.clone());
+        // Making the runner compiles pipelines, which the window should not wait for.
+        let (own_hardware, own_outbox) = (hardware.clone(), outbox.clone());
+        let mut runner = LazyCell::new(move || run::Runner::new(own_hardware, own_outbox));
         let runner = Arc::new(spawn(&outbox, move |requests| runner.serve(requests)));
         let mut compiler = compile::Compiler::new(hardware.processor.clone(), outbox.clone());
         let loader = runner.clone();

@@ -16,7 +16,7 @@ use crate::editor::trail::Target;
 pub(super) struct Runner {
     hardware: Hardware,
     outbox: Outbox,
-    painter: Option<Painter>,
+    painter: Painter,
     session: Option<Session>,
     outputs: HashMap<Target, String>,
     watched: Vec<(Target, Look)>,
@@ -39,9 +39,9 @@ enum Shown {
 impl Runner {
     pub fn new(hardware: Hardware, outbox: Outbox) -> Self {
         Self {
+            painter: Painter::new(&hardware),
             hardware,
             outbox,
-            painter: None,
             session: None,
             outputs: HashMap::new(),
             watched: Vec::new(),
@@ -159,12 +159,11 @@ impl Runner {
 
     fn look(&mut self) -> Result<(), Error> {
         let Some(session) = self.session.as_mut().filter(|_| self.shown != Shown::Nothing) else { return Ok(()) };
-        let painter = self.painter.get_or_insert_with(|| Painter::new(&self.hardware));
         let mut sights = Sights::new();
         for (target, look) in &self.watched {
             let Some(output) = self.outputs.get(target) else { continue };
             let old = self.sights.get(target).and_then(|sight| sight.picture());
-            sights.insert(target.clone(), Arc::new(sight::look_at(session, output, look, painter, old)?));
+            sights.insert(target.clone(), Arc::new(sight::look_at(session, output, look, &self.painter, old)?));
         }
         self.sights = sights.clone();
         self.outbox.send(Event::Seen(Seen {
@@ -184,8 +183,8 @@ impl Runner {
         let sight = self.sights.get(target).ok_or_else(nothing)?;
         let is_image = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let is_exact = sight.mode == Mode::Image && session.module().output_type(output).is_ok_and(|ty| ty.axes() == 2);
-        let value = match (&sight.body, &self.painter) {
-            (Body::Picture(picture), Some(painter)) if is_image && !is_exact => painter.download(picture),
+        let value = match &sight.body {
+            Body::Picture(picture) if is_image && !is_exact => self.painter.download(picture),
             _ => session.read(output),
         };
         files::write(path, &value.map_err(|error| error.to_string())?).map_err(|error| error.to_string())

@@ -166,6 +166,9 @@ pub fn look_at(
     old: Option<&Arc<Picture>>,
 ) -> Result<Sight, Error> {
     let ty = session.module().output_type(output)?;
+    if look.detail == Detail::Shape && ty.as_plain().is_none() {
+        return Ok(Sight::new(ty, session.shape(output)?, Body::Nothing));
+    }
     if let WireType::Pack(_) = ty {
         let branches = ty.leaves("").into_iter().map(|leaf| {
             let path = format!("{output}{}", leaf.name);
@@ -178,9 +181,6 @@ pub fn look_at(
         });
         let body = Body::Tree(branches.collect::<Result<_, Error>>()?);
         return Ok(Sight::new(ty, Vec::new(), body));
-    }
-    if ty.axes() > 0 && look.detail == Detail::Shape {
-        return Ok(Sight::new(ty, session.shape(output)?, Body::Nothing));
     }
     match session.view(output)?.and_then(Resident::of_view) {
         Some(array) => look_at_array(ty, &array, look, painter, old),

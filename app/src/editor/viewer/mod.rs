@@ -37,6 +37,14 @@ fn short(number: f32) -> String {
     }
 }
 
+/// A plain value in a few digits, or the shape of anything else.
+pub fn glimpse(sight: &Sight) -> String {
+    match &sight.body {
+        Body::Plain(value) => table::brief(value),
+        _ => sight.shape.iter().map(u32::to_string).collect::<Vec<_>>().join(" × "),
+    }
+}
+
 pub fn paint_thumbnail(ui: &Ui, rect: Rect, sight: Option<&Sight>, zoom: f32) {
     let palette = Palette::of(ui);
     ui.painter().rect_filled(rect, theme::RADIUS * zoom, palette.canvas);
@@ -49,7 +57,7 @@ pub fn paint_thumbnail(ui: &Ui, rect: Rect, sight: Option<&Sight>, zoom: f32) {
                 ui,
                 rect.shrink(3.0),
                 Align::Center,
-                plain(&sight.description(), theme::TEXT, zoom, palette.text),
+                plain(&glimpse(sight), theme::TEXT, zoom, palette.text),
             )
         }
     }
