@@ -172,7 +172,7 @@ impl Editor {
         let mut layout = self.board.pinned_layout();
         let (list, sheet): (_, fn(usize) -> Sheet) =
             if is_frame { (&mut layout.frames, Sheet::Frame) } else { (&mut layout.notes, Sheet::Note) };
-        self.context.memory_mut(|memory| memory.request_focus(sheet(list.len()).text_id()));
+        super::field::focus_soon(&self.context, sheet(list.len()).text_id());
         list.push(Note { text: String::new(), at: rect.min.round().into(), size: rect.size().round().into() });
         self.edit_and_select(self.in_graph(vec![GraphEdit::SetLayout(layout)]), []);
     }

@@ -37,7 +37,22 @@ pub fn start_typing(context: &egui::Context, id: Id, text: &str) {
     state.cursor.set_char_range(Some(all));
     state.store(context, id);
     context.data_mut(|data| data.insert_temp(id, text.to_owned()));
-    context.memory_mut(|memory| memory.request_focus(id));
+    focus_soon(context, id);
+}
+
+/// Gives a widget the keyboard when it is next drawn. Assistive tools fail if one that is not there has it.
+pub fn focus_soon(context: &egui::Context, id: Id) {
+    context.data_mut(|data| data.insert_temp(Id::new("next focus"), id));
+    context.request_repaint();
+}
+
+/// Whether the widget that is about to be drawn has the keyboard.
+pub fn claim_focus(ui: &Ui, id: Id) -> bool {
+    if ui.data(|data| data.get_temp(Id::new("next focus"))) == Some(id) {
+        ui.data_mut(|data| data.remove::<Id>(Id::new("next focus")));
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    ui.memory(|memory| memory.has_focus(id))
 }
 
 fn is_typing(ui: &Ui, id: Id) -> bool {
@@ -49,6 +64,7 @@ pub fn line(ui: &mut Ui, id: Id, rect: Rect, name: &str, text: &str, zoom: f32) 
     let typed = ui.data_mut(|data| data.remove_temp::<String>(id));
     let (was_typing, mut typed) = (typed.is_some(), typed.unwrap_or_else(|| text.to_owned()));
     let font = theme::zoomed(FontId::monospace(theme::CODE_TEXT), zoom);
+    claim_focus(ui, id);
     let response = ui.place(rect, TextEdit::singleline(&mut typed).id(id).font(font).vertical_align(Align::Center));
     name_widget(&response, WidgetType::TextEdit, || name.to_owned());
     if ui.memory(|memory| memory.has_focus(id)) {

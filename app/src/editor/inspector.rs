@@ -14,7 +14,6 @@ use super::theme::{self, Palette};
 use super::trail::Trail;
 
 const LABEL_WIDTH: f32 = 76.0;
-const BUTTON_WIDTH: f32 = 30.0;
 
 /// The line in which a node is renamed.
 pub fn name_id(node: &str) -> Id {
@@ -43,8 +42,8 @@ fn heading(ui: &mut Ui, text: &str) {
     ui.label(egui::RichText::new(text.to_uppercase()).small().weak());
 }
 
-fn room(ui: &mut Ui, spared: f32) -> Rect {
-    ui.allocate_space(vec2((ui.available_width() - spared).max(0.0), theme::card::ROW)).1
+fn room(ui: &mut Ui) -> Rect {
+    ui.allocate_space(vec2(ui.available_width(), theme::card::ROW)).1
 }
 
 fn optional(text: String) -> Option<String> {
@@ -58,7 +57,7 @@ fn parse_range(text: &str) -> Option<(f64, f64)> {
 
 impl Inspector<'_> {
     fn line(&self, ui: &mut Ui, label: &str, text: &str) -> Option<String> {
-        let mut rect = room(ui, 0.0);
+        let mut rect = room(ui);
         field::paint_line(ui, rect, egui::Align::Min, field::plain(label, theme::TEXT, 1.0, Palette::of(ui).weak));
         rect.min.x += LABEL_WIDTH;
         field::line(ui, Id::new(("inspector", self.owner, label)), rect, label, text, 1.0)
@@ -84,7 +83,7 @@ impl Inspector<'_> {
             heading(ui, if scene.trail.calls.is_empty() { "Inputs" } else { "Defaults" });
         }
         for (name, input) in inputs {
-            let row = self.row(room(ui, 0.0), name);
+            let row = self.row(room(ui), name);
             if ui.is_rect_visible(row.rect) {
                 rows::input_value(ui, row, scene, (name, input), self.actions);
             }
@@ -135,7 +134,9 @@ impl Inspector<'_> {
             heading(ui, "Ports");
         }
         for inlet in card.inlets.iter().filter(|inlet| !inlet.spare) {
-            ui.horizontal(|ui| self.show_port(ui, card, inlet));
+            let (size, layout) =
+                (vec2(ui.available_width(), theme::card::ROW), egui::Layout::right_to_left(egui::Align::Center));
+            ui.allocate_ui_with_layout(size, layout, |ui| self.show_port(ui, card, inlet));
         }
         if let Some(spare) = card.inlets.last().filter(|inlet| inlet.spare && card.kind != Kind::Heap)
             && ui.button("Add a constant").clicked()
@@ -198,7 +199,9 @@ impl Inspector<'_> {
     }
 
     fn show_port(&mut self, ui: &mut Ui, card: &Card, inlet: &Inlet) {
-        let mut rect = room(ui, BUTTON_WIDTH);
+        let menu = ui.menu_button("…", |ui| rows::port_menu(ui, self.scene, card, inlet, self.actions)).response;
+        name_widget(&menu, egui::WidgetType::Button, || format!("Menu of {}", inlet.label));
+        let mut rect = room(ui);
         if card.inlets.last().is_some_and(|last| last.spare) && matches!(inlet.port, Port::Named(_)) {
             let (name, rest) = rect.split_left_right_at_fraction(0.35);
             let id = Id::new(("inspector port", self.owner, &inlet.label));
@@ -216,8 +219,6 @@ impl Inspector<'_> {
         } else {
             self.show_wire(ui, rect, card.socket(inlet), inlet);
         }
-        let menu = ui.menu_button("…", |ui| rows::port_menu(ui, self.scene, card, inlet, self.actions)).response;
-        name_widget(&menu, egui::WidgetType::Button, || format!("Menu of {}", inlet.label));
     }
 
     /// A wire's path can be typed, which reaches members that have no port, such as `corners.2`.

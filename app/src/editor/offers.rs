@@ -1,6 +1,6 @@
 //! All that can be added to a graph, and which of it suits a wire.
 
-use weft_graph::check::Offer;
+use weft_graph::check::{Offer, Port};
 use weft_graph::document::{Argument, Arguments, Input, Node};
 use weft_graph::types::{Type, WireType};
 
@@ -121,7 +121,13 @@ fn run(offer: &Offer, runner: Option<Runner>, need: Need) -> Option<Proposal> {
     let (inlet, outlet) = match need {
         Need::Nothing => (None, None),
         Need::Taker(ty) => {
-            let fitting = offer.inputs.iter().filter(|port| !port.shaped && ty.is_none_or(|ty| could_take(port, ty)));
+            // Of the library's inputs that have no type, those with a default take plain data and the others arrays.
+            let is_open = |port: &Port| port.type_text.is_empty() && offer.name.starts_with("std::");
+            let takes = |port: &Port, ty: &WireType| match is_open(port) {
+                true => !ty.is_heap() && ty.element().is_some() && port.required == (ty.axes() > 0),
+                false => could_take(port, ty),
+            };
+            let fitting = offer.inputs.iter().filter(|port| !port.shaped && ty.is_none_or(|ty| takes(port, ty)));
             (Some(fitting.min_by_key(|port| !port.required)?.name.clone()), None)
         }
         Need::Giver(ty) => {
@@ -138,8 +144,7 @@ fn run(offer: &Offer, runner: Option<Runner>, need: Need) -> Option<Proposal> {
     };
     let node = runner
         .map_or_else(|| Node::Kernel { name: offer.name.clone(), args: Arguments::new() }, |one| one.node(&offer.name));
-    let ports =
-        |ports: &[weft_graph::check::Port]| ports.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ");
+    let ports = |ports: &[Port]| ports.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ");
     let doc =
         format!("Takes {}. Yields {}.\n{}", ports(&offer.inputs), ports(&offer.outputs), offer.doc.replace('\n', " "));
     Some(Proposal {

@@ -33,6 +33,8 @@ impl Editor {
             Action::Reveal(excerpt) => {
                 if self.dock.code.reveal(&excerpt, &self.file.history.document().source) {
                     self.dock.tab = Tab::Code;
+                } else if excerpt.kind != weft_graph::SourceKind::Fragment {
+                    self.say(format!("That is at line {} of {}", excerpt.line, excerpt.file));
                 }
             }
             Action::Say(remark) => self.say(remark),
@@ -132,16 +134,13 @@ impl Editor {
         if let Some(graph) = runs.iter().find(|graph| document.graphs.contains_key(*graph)) {
             return self.go(self.trail.then(name, graph));
         }
-        let Node::Kernel { name: kernel, .. } = node else {
-            return runs.first().into_iter().for_each(|graph| self.say(format!("`{graph}` belongs to another file")));
+        let (offers, wanted) = match (node, runs.first()) {
+            (Node::Kernel { name, .. }, _) => (&catalogue.kernels, name),
+            (_, Some(graph)) => (&catalogue.graphs, graph),
+            _ => return,
         };
-        let is_it =
-            |offer: &&weft_graph::check::Offer| offer.name == *kernel || offer.name.ends_with(&format!("::{kernel}"));
-        let offer = catalogue
-            .kernels
-            .iter()
-            .filter(is_it)
-            .min_by_key(|offer| (offer.name != *kernel, offer.name.starts_with("std::")));
+        let named = offers.iter().filter(|offer| offer.name == *wanted || offer.name.ends_with(&format!("::{wanted}")));
+        let offer = named.min_by_key(|offer| (offer.name != *wanted, offer.name.starts_with("std::")));
         offer
             .and_then(|offer| offer.excerpt.clone())
             .into_iter()

@@ -101,5 +101,9 @@ pub fn open(file: Option<&Path>, device: Option<&str>) -> Result<(), Diagnostics
         Ok(Box::new(Window::new(&creation.egui_ctx, setup(window, device == Some("cpu")), file)?)
             as Box<dyn eframe::App>)
     };
-    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| Diagnostic::new(format!("cannot open the editor: {error}")).help("it needs a display and a GPU driver; `weft run` needs neither").into())
+    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| {
+        Diagnostic::new(format!("cannot open the editor: {error}"))
+            .help("it needs a display and a GPU driver; `weft run` needs neither")
+            .into()
+    })
 }

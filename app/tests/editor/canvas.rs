@@ -26,7 +26,7 @@ fn chain() -> Driver {
         },
         outputs: {"total": Wire("total.out")}"#,
     ));
-    editor.wait_for("6");
+    editor.wait_for("6.0");
     editor
 }
 
@@ -60,7 +60,7 @@ fn a_slider_drag_is_one_step_and_compiles_no_shader() {
     let mut editor = chain();
     let pipelines = editor.editor().compiled_pipelines();
     as_one_step(&mut editor, |editor| editor.drag_by("Value grow.by", vec2(400.0, 0.0)));
-    editor.wait_for("30");
+    editor.wait_for("30.0");
     assert_eq!(editor.editor().compiled_pipelines(), pipelines);
 }
 
@@ -91,7 +91,7 @@ fn a_wire_dropped_on_nothing_offers_what_fits_and_wires_it() {
     assert!(editor.shows("Heap") && editor.shows("argmax") && !editor.shows("linspace") && !editor.shows("Input f32"));
     editor.enter("mean");
     editor.drag("Output mean.out", "Input Outputs.total");
-    editor.wait_for("3");
+    editor.wait_for("3.0");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_node_dropped_on_a_wire_goes_into_it() {
     let wire = editor.at("Output grow.x").lerp(editor.at("Input total.x"), 0.5);
     as_one_step(&mut editor, |editor| editor.drag_by("Node scan", wire - editor.rect("Node scan").center()));
     editor.assert_has(&[r#""x": Wire("grow.x")"#, r#""x": Wire("scan.out")"#]);
-    editor.wait_for("8");
+    editor.wait_for("8.0");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn nodes_are_copied_to_another_window_with_the_source_that_they_need() {
     other.settle();
     other.press(Key::F);
     other.drag("Output total.out", "Input Outputs.new output");
-    other.wait_for("6");
+    other.wait_for("6.0");
     other.assert_has(&["const ONE", "/// Multiplies."]);
     assert!(!other.document().source.contains("unused"));
 
@@ -140,11 +140,11 @@ fn a_selection_becomes_a_loop_that_can_be_entered_and_left() {
     editor.select(&["grow"]);
     as_one_step(&mut editor, |editor| editor.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::G));
     editor.fill("Value pass.count", "3");
-    editor.wait_for("24");
+    editor.wait_for("24.0");
     editor.select(&["pass"]);
     editor.press(Key::I);
     editor.fill("Value grow.by", "3");
-    editor.wait_for("81");
+    editor.wait_for("81.0");
     editor.click("Graph main");
     assert!(editor.shows("Node pass") && !editor.shows("Node grow"));
 }
@@ -156,7 +156,7 @@ fn a_value_is_promoted_to_an_input_with_its_range() {
     as_one_step(&mut editor, |editor| editor.click("Promote to an input"));
     editor.assert_has(&[r#""by": Input(type: "f32", default: "2.0", range: (0, 10))"#, r#""by": Wire("by")"#]);
     editor.fill("Value by", "5");
-    editor.wait_for("15");
+    editor.wait_for("15.0");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn values_are_gathered_into_a_pack_that_unfolds() {
     editor.select(&["numbers", "grow"]);
     as_one_step(&mut editor, |editor| editor.command(Key::K));
     editor.assert_has(&[r#"{"numbers": Wire("numbers"), "by": Value("2.0")}"#, r#""by": Wire("pack.by")"#]);
-    editor.wait_for("6");
+    editor.wait_for("6.0");
     editor.press(Key::L);
     editor.drag("Output n", "Input pack.new member");
     assert!(!editor.shows("Output pack.n ") && editor.texts().iter().all(|text| text != "Output pack.n"));

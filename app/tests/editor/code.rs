@@ -8,7 +8,7 @@ const MAIN: &str = r#"inputs: {"one": Input(type: "f32", default: "5.0"), "other
 
 fn subtracting() -> Driver {
     let mut editor = Driver::open(&document("#[kernel] fn less(a: f32, b: f32) -> f32 { a - b }", MAIN));
-    editor.wait_for("3");
+    editor.wait_for("3.0");
     editor
 }
 
@@ -23,7 +23,7 @@ fn retype(editor: &mut Driver, source: &str) {
 fn ports_follow_the_signature_by_name() {
     let mut editor = subtracting();
     retype(&mut editor, "#[kernel] fn less(b: f32, #[default(1.0)] c: f32, a: f32) -> f32 { a - b - c }");
-    editor.wait_for("2");
+    editor.wait_for("2.0");
     assert!(
         editor.at("Input less.b").y < editor.at("Input less.c").y
             && editor.at("Input less.c").y < editor.at("Input less.a").y
@@ -32,7 +32,7 @@ fn ports_follow_the_signature_by_name() {
     retype(&mut editor, "#[kernel] fn less(a: f32) -> f32 { a }");
     editor.wait_for("1 error");
     editor.drag_between(editor.at("Input less.b"), editor.blank());
-    editor.wait_for("5");
+    editor.wait_for("5.0");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_last_good_version_runs_while_the_code_is_broken() {
     let mut editor = subtracting();
     editor.type_source(" fn (");
     editor.wait_for("The last good version is running.");
-    assert!(editor.texts().contains(&"3".to_owned()) && editor.shows("Output less.out"));
+    assert!(editor.texts().contains(&"3.0".to_owned()) && editor.shows("Output less.out"));
     editor.command(Key::Z);
     editor.wait_until("no errors", |editor| !editor.shows("error") && !editor.shows("last good"));
 }
@@ -53,7 +53,7 @@ fn a_click_on_an_error_selects_its_place_in_the_code() {
     let message = editor.texts().into_iter().find(|text| text.starts_with("error") && text.contains("bogus")).unwrap();
     editor.click(&message);
     editor.write("b");
-    editor.wait_for("10");
+    editor.wait_for("10.0");
 }
 
 #[test]

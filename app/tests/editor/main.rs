@@ -26,7 +26,7 @@ fn a_kernel_is_added_wired_and_saved_and_runs_the_same_headless() {
     editor.add("grow");
     editor.drag("Output numbers", "Input grow.x");
     editor.drag("Output grow.x", "Input total.x");
-    editor.wait_for("15");
+    editor.wait_for("15.0");
     editor.fill("Value grow.by", "3");
     editor.wait_for("22.5");
     editor.command(Key::S);

@@ -58,7 +58,7 @@ fn the_viewer_summarises_probes_and_saves_an_array() {
     editor.wait_for("min 0   max 37");
     let picture = editor.rect("Picture");
     editor.send(Event::PointerMoved(picture.center() + vec2(1.5, 0.5) * picture.width() / 8.0));
-    editor.wait_for("(2, 5)  25");
+    editor.wait_for("(2, 5)  25.0");
     for name in ["view.png", "view.csv"] {
         editor.palette("Save what");
         editor.enter(&editor.file(name).to_string_lossy());
@@ -87,7 +87,7 @@ fn the_viewer_feeds_the_mouse_to_the_frame() {
     editor.wait_for("Picture");
     let at = editor.rect("Picture").lerp_inside(vec2(0.74, 0.51));
     editor.button(at, PointerButton::Primary, true);
-    editor.wait_for("(2, 5)  3");
+    editor.wait_for("(2, 5)  3.0");
 }
 
 #[test]

@@ -213,9 +213,17 @@ impl Face<'_> {
             self.write(ui, rect.with_min_x(rect.left() + width), Align::Max, note, theme::SMALL_TEXT, colour);
         }
         if self.card.kind == Kind::Outputs && !inlet.spare {
-            let (path, (rest, eye)) = (output_path(&inlet.label), rect.split_left_right_at_x(rect.right() - rect.height()));
+            let (path, (rest, eye)) =
+                (output_path(&inlet.label), rect.split_left_right_at_x(rect.right() - rect.height()));
             let caption = self.scene.sight(&path).map(viewer::glimpse).unwrap_or_default();
-            self.write(ui, rest.with_min_x(rest.left() + width + 4.0), Align::Max, &caption, theme::SMALL_TEXT + 1.0, self.palette.weak);
+            self.write(
+                ui,
+                rest.with_min_x(rest.left() + width + 4.0),
+                Align::Max,
+                &caption,
+                theme::SMALL_TEXT + 1.0,
+                self.palette.weak,
+            );
             self.show_eye(ui, eye, &path, actions);
         }
         (!inlet.spare).then(|| {

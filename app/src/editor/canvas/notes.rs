@@ -7,7 +7,7 @@ use weft_graph::document::{GraphLayout, Note};
 
 use crate::editor::action::Action;
 use crate::editor::board::Board;
-use crate::editor::field::{name_widget, paint_line, plain};
+use crate::editor::field::{claim_focus, focus_soon, name_widget, paint_line, plain};
 use crate::editor::theme::{self, Palette, card};
 
 const SMALLEST: Vec2 = vec2(80.0, 40.0);
@@ -65,7 +65,7 @@ impl Sheet {
             format!("{} {}", if is_frame { "Frame" } else { "Note" }, note.text)
         });
         if response.double_clicked() {
-            ui.memory_mut(|memory| memory.request_focus(self.text_id()));
+            focus_soon(ui.ctx(), self.text_id());
         }
         Popup::context_menu(&response).show(|ui| {
             actions.extend(ui.button("Remove").clicked().then(|| Action::edit(self.edit(board, |_| None))));
@@ -86,7 +86,7 @@ impl Sheet {
 
     fn show_text(self, ui: &mut Ui, rect: Rect, text: &str, zoom: f32) -> Option<String> {
         let (colour, font) = (Palette::of(ui).text, theme::zoomed(FontId::proportional(theme::TEXT + 1.0), zoom));
-        if ui.memory(|memory| memory.has_focus(self.text_id())) {
+        if claim_focus(ui, self.text_id()) {
             let mut typed = text.to_owned();
             let edit = if let Self::Note(_) = self {
                 TextEdit::multiline(&mut typed)

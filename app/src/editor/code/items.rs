@@ -19,6 +19,7 @@ pub fn items(source: &str) -> Vec<Item<'_>> {
     for token in tokens(source) {
         match token.text {
             "(" | "[" | "{" => depth += 1,
+            attribute if attribute.starts_with("#[") => depth += 1,
             ")" | "]" | "}" => depth -= 1,
             "fn" | "struct" | "enum" | "const" | "type" | "impl" if depth == 0 && keyword.is_empty() => {
                 keyword = token.text

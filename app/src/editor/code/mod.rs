@@ -37,7 +37,8 @@ fn bytes_of(excerpt: &Excerpt) -> Range<usize> {
 
 fn load(name: &str) -> Option<Source> {
     let library = weft_assets::library().find(|asset| name.strip_prefix("std/") == Some(asset.name));
-    let text = library.map(|asset| asset.text.to_owned()).or_else(|| weft_graph::document::read_text(name.as_ref()).ok())?;
+    let text =
+        library.map(|asset| asset.text.to_owned()).or_else(|| weft_graph::document::read_text(name.as_ref()).ok())?;
     Some(Source::file(name, &text))
 }
 
@@ -46,7 +47,8 @@ impl Code {
     pub fn reveal(&mut self, excerpt: &Excerpt, scene_source: &str) -> bool {
         let is_own = excerpt.kind == SourceKind::Embedded
             && scene_source.get(excerpt.offset..).is_some_and(|rest| rest.starts_with(&excerpt.text));
-        let other = load(&excerpt.file).filter(|file| !is_own && file.name.ends_with(".weft"));
+        let other = load(&excerpt.file)
+            .filter(|file| !is_own && (file.name.ends_with(".weft") || file.name.starts_with("std/")));
         if is_own || other.is_some() {
             (self.other, self.revealed) = (other, Some(bytes_of(excerpt)));
         }

@@ -42,7 +42,7 @@ impl Mode {
     }
 
     pub fn label(self) -> &'static str {
-        ["Image", "Heat map", "Arrows", "Points", "Plot", "Histogram", "Table"][self as usize]
+        ["Image", "Heat", "Arrows", "Points", "Plot", "Histogram", "Table"][self as usize]
     }
 }
 

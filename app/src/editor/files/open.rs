@@ -72,8 +72,9 @@ impl OpenFile {
 
     /// Unpacks the examples into `folder`, since they name data files.
     pub fn example(name: &str, folder: &Path) -> Result<Self, Diagnostics> {
-        weft_assets::unpack_examples(folder)
-            .map_err(|error| Diagnostic::new(format!("cannot unpack the examples into `{}`: {error}", folder.display())))?;
+        weft_assets::unpack_examples(folder).map_err(|error| {
+            Diagnostic::new(format!("cannot unpack the examples into `{}`: {error}", folder.display()))
+        })?;
         Ok(Self { has_file: false, known_text: None, ..Self::load(&folder.join(name))? })
     }
 

@@ -53,12 +53,7 @@ pub fn paint_thumbnail(ui: &Ui, rect: Rect, sight: Option<&Sight>, zoom: f32) {
         Body::Picture(picture) => picture::paint(ui.painter(), picture, picture::fitted(picture, rect)),
         Body::Curves(_) | Body::Bars(_) | Body::Arrows(_) => charts::paint(ui, rect.shrink(3.0), sight),
         _ => {
-            _ = paint_line(
-                ui,
-                rect.shrink(3.0),
-                Align::Center,
-                plain(&glimpse(sight), theme::TEXT, zoom, palette.text),
-            )
+            _ = paint_line(ui, rect.shrink(3.0), Align::Center, plain(&glimpse(sight), theme::TEXT, zoom, palette.text))
         }
     }
 }
