@@ -14,6 +14,10 @@ use super::theme::{self, Palette};
 pub fn paint_line(ui: &Ui, rect: Rect, align: Align, mut job: LayoutJob) -> f32 {
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width().max(0.0));
     job.break_on_newline = false;
+    paint_job(ui, rect, align, job)
+}
+
+fn paint_job(ui: &Ui, rect: Rect, align: Align, job: LayoutJob) -> f32 {
     let galley = ui.painter().layout_job(job);
     let placed = Align2([align, Align::Center]).align_size_within_rect(galley.size(), rect);
     ui.painter().galley(placed.min, galley, Color32::PLACEHOLDER);
@@ -104,6 +108,9 @@ impl Field<'_> {
     pub fn show(&self, ui: &mut Ui, rect: Rect) -> (Option<String>, Option<Response>) {
         let typing = self.id.with("typing");
         if is_typing(ui, typing) {
+            // A long expression is typed in a line that reaches past its card.
+            let wide = rect.with_max_x(rect.left() + 3.0 * theme::card::WIDTH * self.zoom).intersect(ui.clip_rect());
+            let rect = if self.label.is_empty() { wide.with_max_y(rect.top() + theme::card::ROW * self.zoom) } else { rect };
             return (line(ui, typing, rect, self.name, self.text, self.zoom).map(|text| self.typed(text)), None);
         }
         let is_number = number(self.text).is_some();
@@ -168,7 +175,10 @@ impl Field<'_> {
         let inner = rect.shrink2(vec2(6.0 * self.zoom, 0.0));
         if self.label.is_empty() {
             let font = theme::zoomed(FontId::monospace(theme::CODE_TEXT - 1.0), self.zoom);
-            paint_line(ui, inner, Align::Min, coloured(self.text, font, palette));
+            let rows = (rect.height() / ui.fonts_mut(|fonts| fonts.row_height(&font))).max(1.0) as usize;
+            let mut job = coloured(self.text, font, palette);
+            (job.wrap.max_width, job.wrap.max_rows, job.wrap.break_anywhere) = (inner.width(), rows, rows == 1);
+            paint_job(ui, inner, Align::Min, job);
             return;
         }
         let used = paint_line(

@@ -45,6 +45,8 @@ pub struct Card {
     pub subtitle: String,
     pub doc: String,
     pub at: Pos2,
+    /// Rows before the ports, for an expression's code.
+    pub code_rows: usize,
     pub inlets: Vec<Inlet>,
     pub outlets: Vec<Outlet>,
     /// The path that has a thumbnail.
@@ -90,12 +92,12 @@ pub struct Board {
 impl Kind {
     fn of(node: &Node) -> (Self, String) {
         match node {
-            Node::Kernel { name, .. } => (Self::Kernel, name.clone()),
+            Node::Kernel { name, .. } => (Self::Kernel, name.trim_start_matches("std::").to_owned()),
             Node::Expr { .. } => (Self::Expr, "Expr".to_owned()),
             Node::Array { of, .. } => (Self::Array, format!("Array of {of}")),
             Node::Pack { ty, .. } => (Self::Pack, ty.clone().unwrap_or("Pack".to_owned())),
             Node::Heap { .. } => (Self::Heap, "Heap".to_owned()),
-            Node::Call { graph, .. } => (Self::Call, graph.clone()),
+            Node::Call { graph, .. } => (Self::Call, graph.trim_start_matches("std::").to_owned()),
             Node::Repeat { graph, .. } => (Self::Repeat, format!("repeat {graph}")),
             Node::If { then, .. } => (Self::If, format!("if: {then}")),
             Node::State { .. } => (Self::State, "State".to_owned()),
@@ -123,13 +125,8 @@ impl Card {
         if self.kind == Kind::Input { card::STRIP } else { card::TITLE }
     }
 
-    /// Rows before the ports. An expression has its code there.
-    pub fn leading_rows(&self) -> usize {
-        usize::from(self.kind == Kind::Expr)
-    }
-
     fn rows(&self) -> usize {
-        self.leading_rows() + self.inlets.len() + self.outlets.len()
+        self.code_rows + self.inlets.len() + self.outlets.len()
     }
 
     pub fn header(&self) -> Rect {
@@ -145,7 +142,7 @@ impl Card {
     }
 
     pub fn inlet_row(&self, inlet: usize) -> Rect {
-        self.row(self.leading_rows() + inlet)
+        self.row(self.code_rows + inlet)
     }
 
     pub fn outlet_row(&self, outlet: usize) -> Rect {

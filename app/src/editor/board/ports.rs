@@ -11,6 +11,7 @@ use crate::editor::code::variables;
 
 /// The key of `args` whose pack fills all other ports.
 const SPREAD: &str = "..";
+const LETTERS_A_ROW: usize = 19;
 
 pub(super) fn cards<'a>(
     graph: &'a Graph,
@@ -31,6 +32,10 @@ pub(super) fn cards<'a>(
             subtitle,
             doc: outline.doc.clone(),
             at: Pos2::ZERO,
+            code_rows: match graph.nodes.get(name) {
+                Some(Node::Expr { code, .. }) => 1 + usize::from(code.chars().count() > LETTERS_A_ROW) + usize::from(code.len() > 3 * LETTERS_A_ROW),
+                _ => 0,
+            },
             inlets: if kind == Kind::Input { Vec::new() } else { inlets(graph, name, outline, with_packs) },
             outlets: outlets(name, kind, outline, layout),
             thumbnail: previews.find(|path| root(path) == name).cloned(),

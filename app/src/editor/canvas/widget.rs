@@ -104,7 +104,7 @@ impl NodeDataTrait for Body {
 fn single(board: &Board, card: &Card, body: Body, palette: &Palette) -> (Single, NodeId) {
     let mut graph = Single::new();
     let node = graph.add_node(String::new(), body, |graph, node| {
-        let leading = (0..card.leading_rows()).map(|_| (None, InputParamKind::ConstantOnly));
+        let leading = (0..card.code_rows).map(|_| (None, InputParamKind::ConstantOnly));
         let inlets = card.inlets.iter().map(|inlet| (board.inlet_type(inlet), InputParamKind::ConnectionOrConstant));
         for (ty, kind) in leading.chain(inlets) {
             graph.add_input_param(node, String::new(), Colour(palette.carrying(ty)), Room, kind, true);
@@ -151,7 +151,7 @@ pub fn show(
     responses.into_iter().find_map(|response| match response {
         NodeResponse::MoveNode { .. } => Some(Grabbed::Card),
         NodeResponse::ConnectEventStarted(_, AnyParameterId::Input(port)) => {
-            let inlet = node.input_ids().skip(card.leading_rows()).position(|id| id == port)?;
+            let inlet = node.input_ids().skip(card.code_rows).position(|id| id == port)?;
             Some(Grabbed::Port(End::In(card.socket(&card.inlets[inlet]))))
         }
         NodeResponse::ConnectEventStarted(_, AnyParameterId::Output(port)) => {
