@@ -47,9 +47,9 @@ impl Parser<'_> {
     pub(super) fn wire(&mut self) -> Parsed<WireType> {
         // Blocks and types are limited apart.
         let (first, blocks) = (self.peek(), std::mem::take(&mut self.depth));
-        let ty = self.any_type()?;
+        let ty = self.any_type();
         self.depth = blocks;
-        self.checked(ty, first)
+        self.checked(ty?, first)
     }
 
     pub(super) fn plain(&mut self) -> Parsed<Type> {
