@@ -6,10 +6,11 @@
 //! cargo test --workspace --test hunt -- reduce SEED          cuts a failing kernel down
 //! ```
 //!
-//! The targets are `kernels`, and the fuzzers `documents`, `source`, `ir` and `exports`.
+//! The targets are `kernels` and `rust`, and the fuzzers `documents`, `source`, `ir` and `exports`.
 
 mod fuzz;
 mod kernels;
+mod like_rust;
 
 use std::process::ExitCode;
 use std::sync::atomic::AtomicU64;
@@ -20,7 +21,8 @@ use weft_tests::{Mode, failures, modes};
 
 use fuzz::Fuzzer;
 
-const QUICK: [(&str, u64); 5] = [("kernels", 24), ("documents", 100), ("source", 150), ("ir", 300), ("exports", 100)];
+const QUICK: [(&str, u64); 6] =
+    [("kernels", 24), ("rust", 4), ("documents", 100), ("source", 150), ("ir", 300), ("exports", 100)];
 /// A long run says how far it is after this many seeds.
 const BATCH: u64 = 200;
 
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
     let number = |word: &str| word.parse::<u64>().unwrap_or_else(|_| panic!("`{word}` is not a number"));
     let failed = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["show", "kernels", seed] => return show(&kernels::generate(number(seed)).source),
+        ["show", "rust", seed] => return show(&like_rust::generate(number(seed))),
         ["show", target, seed] => return show(&Fuzzer::new(target).input(number(seed)).1),
         ["reduce", seed] => return show(&kernels::reduce(number(seed), &modes())),
         [target, first, extent] => match extent.strip_suffix('s').map(|seconds| Duration::from_secs(number(seconds))) {
@@ -51,11 +54,12 @@ fn show(text: &str) -> ExitCode {
 
 /// Returns how many seeds fail.
 fn hunt(target: &str, seeds: std::ops::Range<u64>, time: Duration, modes: &[Mode]) -> usize {
-    let (start, fuzzer) = (Instant::now(), (target != "kernels").then(|| Fuzzer::new(target)));
+    let (start, fuzzer) = (Instant::now(), (!matches!(target, "kernels" | "rust")).then(|| Fuzzer::new(target)));
     let (accepted, mut failed) = (AtomicU64::new(0), 0);
     let test = |&seed: &u64| {
         let went_through = match &fuzzer {
             Some(fuzzer) => fuzzer.test(seed, modes)?,
+            None if target == "rust" => like_rust::test(seed, modes)?,
             None => kernels::test(seed, &kernels::generate(seed), modes)?,
         };
         accepted.fetch_add(went_through.into(), Relaxed);

@@ -91,6 +91,10 @@ impl Checker<'_> {
             return Ok(Named::Struct);
         }
         match owner {
+            [] if &*last.ident.name == "None" && last.arguments.len() == 1 => {
+                let option = Ty::of(Head::Option, [self.written_type(&last.arguments[0])?]);
+                Ok(Named::Value(Expr::new(Kind::Zero, option, span)))
+            }
             [] => self.built_in(&last.ident, span)?.ok_or_else(|| self.unknown_name(&last.ident, what)),
             [first] if &*first.ident.name == "Default" && &*last.ident.name == "default" => Ok(Named::Default),
             [first] if self.is_only_a_module(&first.ident)? => Err(self.compiler.unknown_in_module(

@@ -1,0 +1,123 @@
+//! Random functions that are both kernel code and Rust, and must yield what `rustc` makes them yield.
+//! Their expressions have effects, so they test the order of evaluation, scopes and control flow, on
+//! which all devices would agree even if the front end had them wrong.
+
+use std::process::Command;
+
+use fastrand::Rng;
+use weft_graph::Project;
+use weft_graph::document::Document;
+use weft_runtime::{Module, Session};
+use weft_tests::Mode;
+
+/// For each run of `rustc`.
+const FUNCTIONS: usize = 24;
+
+const ITEMS: &str = "
+#[derive(Clone, Copy, PartialEq)] struct Point { x: i32, y: u8 }
+impl Point {
+    fn step(&mut self) -> i32 { self.x += 3; self.y ^= 5; self.x }
+    fn plus(mut self, n: i32) -> Self { self.x += n; self }
+}
+fn bump(n: &mut i32) -> i32 { *n = *n * 3 + 1; *n - 2 }
+fn mix(a: i32, b: i32) -> i32 { a * 31 + b }
+fn swap(a: &mut i32, b: &mut i32) { let kept = *a; *a = *b; *b = kept; }
+";
+const START: &str = "let (mut a, mut b, mut c) = (n, 7 - n, n as u8); let mut t = (n * n, n > 1);
+let mut r = [1, n, -5]; let mut p = Point { x: 2, y: 200 }; let mut o = if n > 0 { Some(n) } else { None };";
+const END: &str = "mix(mix(mix(mix(a, b), mix(c as i32, t.0)), mix(mix(t.1 as i32, r[0]), mix(r[1], r[2]))),
+mix(mix(p.x, p.y as i32), o.unwrap_or(-9)))";
+
+/// What `$` and a letter stand for: first where depth has run out, then anywhere.
+#[rustfmt::skip]
+const RULES: &[(char, &[&str], &[&str])] = &[
+    ('I', &["a", "b", "t.0", "r[1]", "p.x", "3i32", "(-8i32)", "bump(&mut a)", "bump(&mut r[1])", "p.step()"], &[
+        "($I + $I)", "($I - $I * $I)", "($I ^ $I >> $U)", "($I / (($I & 7) + 1))", "($I % 5)", "(-$I)", "($U as i32)",
+        "($B as i32)", "mix($I, $I)", "$I.max($I)", "$T.0", "$R[$X]", "$P.x", "$O.unwrap_or($I)", "({ $S $I })",
+        "({ $S $S $I })", "({ $L = $I; $I })", "(if $B { $I } else { $I })", "(if let Some(mut a) = $O { $I } else { $I })",
+        "(match $I { 0 | 2 => $I, k if k > b => mix(k, $I), mut b @ -9..=-1 => $I, _ => $I })",
+        "(match $T { (0, _) => $I, (mut a, true) if a & 1 == 1 => $I, (k, _) => k + $I })",
+        "(match ($O, $B) { (Some(k), false) | (Some(k @ 1..), true) => k - $I, (None, true) => $I, _ => $I })",
+        "('v: { $S if $B { break 'v $I; } $I })", "({ let mut k = 0; 'w: loop { k += 1; if k > 2 || $B { break 'w $I; } } })",
+    ]),
+    ('B', &["t.1", "true", "false", "(a < b)", "(c > 9)"], &[
+        "($B && $B)", "($B || $B)", "($B || $B && $B)", "($B & $B)", "($B ^ $B)", "(!$B)", "($I < $I)", "($I == $I)",
+        "($U >= $U)", "$T.1", "$O.is_some()", "({ $S $B })", "({ $P } != { $P })", "({ $R } == { $R })",
+        "matches!($I, 1..=4 | -8)",
+    ]),
+    ('U', &["c", "p.y", "250u8", "3u8"], &["($U + $U)", "($U * $U)", "($U << $I)", "($I as u8)", "(!$U)", "({ $S $U })"]),
+    ('X', &["0", "2"], &["($U % 3) as usize"]),
+    ('T', &["t"], &["($I, $B)", "(if $B { $T } else { $T })", "({ $S $T })"]),
+    ('R', &["r"], &["[$I, $I, $I]", "[$I; 3]", "({ $S $R })"]),
+    ('P', &["p"], &["(Point { x: $I, y: $U })", "(Point { y: $U, x: $I })", "(Point { x: $I, ..$P })", "$P.plus($I)"]),
+    ('O', &["o", "None::<i32>"], &["Some($I)", "$B.then_some($I)", "o.take()", "$I.checked_mul($I)"]),
+    ('L', &["a", "b", "t.0", "r[0]", "p.x"], &["a", "r[$X]"]),
+    ('S', &["a += 1;", "b ^= a;", "c += 77;", "t.1 = !t.1;", "swap(&mut a, &mut p.x);", "r.swap(0, 2);"], &[
+        "$L = $I;", "$L += $I;", "$L *= $I;", "$L -= $I;", "c >>= $I;", "t = $T;", "r = $R;", "p = $P;", "o = $O;",
+        "t.1 |= $B;", "(a, b) = ($I, $I);", "(b, a) = (a, $I);", "[r[2], _, a] = $R;", "let mut a = $I;", "let mut r = $R;",
+        "let (mut b, _) = $T;", "let [mut a, .., mut b] = $R;", "let Point { x: mut a, y: mut c } = $P;", "let _ = $I;",
+        "let Some(mut b) = $O else { return $E; };", "let k = $I; $S b += k;", "{ let k = &mut r[$X]; *k += 2; *k *= *k; }",
+        "if $B { $S } else if $B { $S $S } else { $S }", "if $B { return $E; }", "{ $S $S }",
+        "for k in 0..$I & 3 { a += k; $S if $B { continue; } $S }", "for k in ($I % 3..=2).rev() { $S b -= k; if $B { break; } }",
+        "for k in $R { $S a ^= k; }", "for k in (250..=$U).step_by(2) { b += k as i32; $S }",
+        "{ let mut k = 0; while k < 3 && $B { k += 1; $S } }", "while let Some(k) = o { o = None; a += k; }",
+        "'l: for j in 0..3 { for k in 0..j { $S if $B { continue 'l; } if $B { break 'l; } a += k; } $S }",
+    ]),
+    ('E', &["mix(a, b)"], &["mix($I, mix(a, b))"]),
+];
+
+fn expand(template: &str, depth: u32, random: &mut Rng) -> String {
+    let mut pieces = template.split('$');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |all, piece| {
+        let (_, leaves, inner) = RULES.iter().find(|(letter, ..)| piece.starts_with(*letter)).unwrap();
+        let rules = if depth == 0 || random.u8(..4) == 0 { *leaves } else { *inner };
+        let rule = random.choice(rules).unwrap();
+        all + &expand(rule, depth.saturating_sub(1), random) + &piece[1..]
+    })
+}
+
+pub fn generate(seed: u64) -> String {
+    let mut random = Rng::with_seed(seed);
+    let mut function =
+        |k| format!("fn f{k}(n: i32) -> i32 {{ {START}\n{}\n{END} }}\n", expand("$S\n$S\na += $I;", 3, &mut random));
+    let functions: String = (0..FUNCTIONS).map(&mut function).collect();
+    let calls: Vec<_> = (0..FUNCTIONS).map(|k| format!("f{k}(n)")).collect();
+    format!("{ITEMS}{functions}fn all(n: i32) -> [i32; {FUNCTIONS}] {{ [{}] }}\n", calls.join(", "))
+}
+
+pub fn test(seed: u64, modes: &[Mode]) -> Result<bool, String> {
+    let source = generate(seed);
+    let wanted = by_rustc(&source)?;
+    let kernel = "#[kernel] fn main(#[shape(6)] y: &mut NdArray<[i32; #]>) { for i in y { y[i] = all(i - 2); } }";
+    let graph = r#""main": Graph(nodes: {"run": Kernel(name: "main")}, outputs: {"y": Wire("run.y")})"#;
+    let mut document = Document::parse(&format!("Document(version: 1, graphs: {{{graph}}})"), "random.ron").unwrap();
+    document.source = source + &kernel.replace("; #", &format!("; {FUNCTIONS}"));
+    let program =
+        Project::new(document, "random.ron".as_ref(), []).check().lower("main").map_err(|errors| errors.to_string())?;
+    for mode in modes.iter().filter(|mode| mode.processor.device().is_none()) {
+        let run = || {
+            let mut session = Session::new(&mode.processor, &Module::from_program(program.clone(), &mode.options)?)?;
+            session.run().and_then(|()| session.read_vec::<i32>("y"))
+        };
+        let found = run().map_err(|error| error.to_string())?;
+        if let Some(at) = (0..found.len().max(wanted.len())).find(|at| found.get(*at) != wanted.get(*at)) {
+            return Err(format!("with {mode}: f{}({}) differs from Rust", at % FUNCTIONS, (at / FUNCTIONS) as i32 - 2));
+        }
+    }
+    Ok(true)
+}
+
+fn by_rustc(source: &str) -> Result<Vec<i32>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, program) = (folder.path().join("random.rs"), folder.path().join("random.exe"));
+    let main = r#"fn main() { for n in -2..4 { for y in all(n) { println!("{y}"); } } }"#;
+    std::fs::write(&file, format!("{source}{main}")).unwrap();
+    let options = ["--edition=2024", "--cap-lints=allow", "-Coverflow-checks=off", "-o"];
+    let compiled = Command::new("rustc").args(options).arg(&program).arg(&file).output().unwrap();
+    if !compiled.status.success() {
+        return Err(format!("rustc refuses it:\n{}", String::from_utf8_lossy(&compiled.stderr)));
+    }
+    let printed = Command::new(&program).output().unwrap().stdout;
+    Ok(String::from_utf8_lossy(&printed).lines().map(|line| line.parse().unwrap()).collect())
+}
