@@ -156,7 +156,8 @@ impl Module<'_> {
         if let Some((was_cut, span)) = self.loops_were_cut().zip(self.reports.guarded) {
             line!(body, "if {was_cut} {{ fault = {}; }}", self.site(SiteKind::LoopCut, span));
         }
-        line!(body, "if !({}) {{ return; }}", self.has_faulted());
+        self.reports.has_flag = true;
+        body.line("if fault == 0u { return; }");
         claim_fault(&mut body);
         let types = vec![Type::I32; self.reports.kept_values.unwrap_or(0)];
         self.write_record(&mut body, "fault", &types, |k| format!("fault_values[{k}]"));

@@ -1,16 +1,14 @@
 //! What a thread does in the tile at `across` and `down`.
 
 use weft_graph::ir::{Bound, TaskKind};
-use weft_graph::types::Type;
 
 use super::Entry;
-use super::tiling::{SEVERAL, Shape, Stream};
+use super::tiling::{SEVERAL, Shape};
 use crate::Source;
 use crate::function::Assumption;
-use crate::memory::{Access, Action};
 use crate::wgsl::{Code, line};
 
-const INDICES: [&str; 4] = ["i", "j", "k", "l"];
+pub(super) const INDICES: [&str; 4] = ["i", "j", "k", "l"];
 
 impl Entry<'_, '_> {
     pub(super) fn tile(&mut self) -> Code {
@@ -24,7 +22,7 @@ impl Entry<'_, '_> {
         code
     }
 
-    fn count(&mut self, range: usize) -> String {
+    pub(super) fn count(&mut self, range: usize) -> String {
         self.module.arguments.unsigned(Source::Count(range as u8), &format!("count_{}", INDICES[range]))
     }
 
@@ -56,6 +54,18 @@ impl Entry<'_, '_> {
         code.close();
     }
 
+    /// The indices of all ranges but the last, in a row of the grid.
+    fn row_indices(&mut self, row: &str) -> Vec<String> {
+        let (mut position, mut indices) = (row.to_owned(), Vec::new());
+        for range in (0..self.survey.task.kind.ranges().len() - 1).rev() {
+            let count = self.count(range);
+            let within = if range == 0 { position.clone() } else { format!("{position} % {count}") };
+            indices.insert(0, self.index(range, &within));
+            position = format!("{position} / {count}");
+        }
+        indices
+    }
+
     fn parallel(&mut self, task: &str, code: &mut Code) {
         let (last, threads) = (self.survey.task.kind.ranges().len() - 1, self.tiling.threads);
         let [each_column, each_row] =
@@ -66,60 +76,30 @@ impl Entry<'_, '_> {
             code.open(format_args!("if column < {columns}"));
         } else {
             let width = self.module.arguments.unsigned(Source::WidthLog2, "width_log2");
-            let rows: Vec<_> = (0..last).map(|range| self.count(range)).collect();
             line!(code, "let column = (across << {width}) + (lane & ((1u << {width}) - 1u));");
             line!(code, "let row = (down * ({threads}u >> {width}) + (lane >> {width})){each_row};");
-            code.open(format_args!("if (column < {columns}) && (row < {})", rows.join(" * ")));
-            let mut position = "row".to_owned();
-            for range in (0..last).rev() {
-                let within = if range == 0 { position.clone() } else { format!("{position} % {}", rows[range]) };
-                line!(code, "let {} = {};", INDICES[range], self.index(range, &within));
-                position = format!("{position} / {}", rows[range]);
-            }
+            line!(code, "let rows = {};", (0..last).map(|range| self.count(range)).collect::<Vec<_>>().join(" * "));
+            code.open(format_args!("if (column < {columns}) && (row < rows)"));
         }
-        line!(code, "let {} = {};", INDICES[last], self.index(last, "column"));
+        let indices = [self.row_indices("row"), vec![self.index(last, "column")]].concat();
+        INDICES.iter().zip(indices).for_each(|(name, index)| line!(code, "let {name} = {index};"));
         match self.tiling.shape {
             Shape::One => line!(code, "{task}({});", INDICES[..=last].join(", ")),
-            Shape::Quad => self.several(task, "column", code),
-            Shape::Rows => self.several(task, "row", code),
+            Shape::Quad => {
+                self.together(0, "column", code);
+                code.reopen("else");
+                code.open(format_args!("for (var next = column; next < min(column + {SEVERAL}u, {columns}); next++)"));
+                line!(code, "{task}({});", self.index(0, "next"));
+            }
+            Shape::Rows => {
+                let position = if last == 1 { "row".to_owned() } else { format!("row % {}", self.count(last - 1)) };
+                self.together(last - 1, &position, code);
+                code.reopen("else");
+                code.open(format_args!("for (var next = row; next < min(row + {SEVERAL}u, rows); next++)"));
+                line!(code, "{task}({}, {});", self.row_indices("next").join(", "), INDICES[last]);
+            }
         }
-        code.close();
-    }
-
-    /// The thread's indices, `step` further along the first range.
-    fn stepped(&self, step: &str) -> Vec<String> {
-        let mut indices: Vec<_> =
-            INDICES[..self.survey.task.kind.ranges().len()].iter().map(|index| (*index).to_owned()).collect();
-        if step != "0" {
-            indices[0] = format!("i + {step}");
-        }
-        indices
-    }
-
-    /// Takes the indices together where no check can fail, and else one by one.
-    fn several(&mut self, task: &str, position: &str, code: &mut Code) {
-        for stream in &self.tiling.streams {
-            let resource = self.resource(stream.resource);
-            let element = resource.ty.element().unwrap_or_else(Type::unit);
-            self.module.require(
-                &element,
-                self.survey.uses[stream.resource.index()].loaded.unwrap_or(self.survey.task.function.span),
-            );
-            let variable = self.module.declarations.private(&format!("{}_element", resource.name), &element);
-            self.functions.streams.insert(stream.resource, variable);
-        }
-        let unchecked = self.functions.write_task(self.module, true);
-        line!(code, "let left = {} - {position};", self.count(0));
-        line!(code, "var fits = left >= {SEVERAL}u;");
-        self.open_if_assumptions_hold(SEVERAL, code);
-        self.together(&unchecked, code);
-        code.reopen("else");
-        line!(
-            code,
-            "for (var n = 0; n < i32(min(left, {SEVERAL}u)); n++) {{ {task}({}); }}",
-            self.stepped("n").join(", ")
-        );
-        code.close();
+        code.close_to(0);
     }
 
     /// Only a workgroup whose threads all have an index can fetch elements together.
@@ -129,27 +109,27 @@ impl Entry<'_, '_> {
         line!(code, "let column = across * {threads}u;");
         line!(code, "let i = {};", self.index(0, "column"));
         line!(code, "var fits = column + {threads}u <= {count};");
-        self.open_if_assumptions_hold(threads, code);
+        self.open_if_assumptions_hold((0, threads), code);
         line!(code, "{staged}(i + i32(lane));");
         code.reopen(format_args!("else if column + lane < {count}"));
         line!(code, "{task}(i + i32(lane));");
         code.close();
     }
 
-    /// For `length` indices along the first range.
-    fn open_if_assumptions_hold(&mut self, length: u32, code: &mut Code) {
+    /// For a run of indices, which is given by its range and its length.
+    pub(super) fn open_if_assumptions_hold(&mut self, run: (usize, u32), code: &mut Code) {
         for assumption in self.functions.assumptions.clone() {
-            line!(code, "fits &= {};", self.holds(assumption, length));
+            line!(code, "fits &= {};", self.holds(assumption, run));
         }
         code.open("if fits");
     }
 
-    fn holds(&mut self, assumption: Assumption, length: u32) -> String {
+    fn holds(&mut self, assumption: Assumption, (along, length): (usize, u32)) -> String {
         match assumption {
             Assumption::HasElements(resource) => self.module.has_elements(&self.resource(resource)),
             Assumption::Inside { range, offset, resource, axis } => {
                 let extent = self.module.extent(&self.resource(resource), axis);
-                let ends = if range == 0 { vec![offset, offset + length as i32 - 1] } else { vec![offset] };
+                let ends = if range == along { vec![offset, offset + length as i32 - 1] } else { vec![offset] };
                 let inside = |end: &i32| match end {
                     0 => format!("(u32({}) < u32({extent}))", INDICES[range]),
                     _ => format!("(u32({} + {end}) < u32({extent}))", INDICES[range]),
@@ -157,50 +137,5 @@ impl Entry<'_, '_> {
                 ends.iter().map(inside).collect::<Vec<_>>().join(" & ")
             }
         }
-    }
-
-    fn together(&mut self, task: &str, code: &mut Code) {
-        let streams = &self.tiling.streams;
-        for (number, stream) in streams.iter().enumerate() {
-            line!(code, "var four{number} = {};", self.read_stream(stream));
-        }
-        for step in 0..SEVERAL {
-            let variables = || streams.iter().zip(self.functions.streams.values()).enumerate();
-            for (number, (_, variable)) in variables().filter(|(_, (stream, _))| stream.read) {
-                line!(code, "{variable} = four{number}[{step}];");
-            }
-            line!(code, "{task}({});", self.stepped(&step.to_string()).join(", "));
-            for (number, (_, variable)) in variables().filter(|(_, (stream, _))| stream.written) {
-                line!(code, "four{number}[{step}] = {variable};");
-            }
-        }
-        for (number, stream) in streams.iter().enumerate().filter(|(_, stream)| stream.written) {
-            let resource = self.resource(stream.resource);
-            if self.tiling.shape == Shape::Quad {
-                line!(code, "{};", self.module.access_four(&resource, "i", Some(&format!("four{number}"))));
-                continue;
-            }
-            for step in 0..SEVERAL {
-                let access = Access::proved(resource.clone(), self.stepped(&step.to_string()));
-                line!(code, "{};", self.module.access(&access, &Action::Store(&format!("four{number}[{step}]"))));
-            }
-        }
-    }
-
-    fn read_stream(&mut self, stream: &Stream) -> String {
-        let resource = self.resource(stream.resource);
-        let four = Type::Array(resource.ty.element().unwrap_or_else(Type::unit).into(), SEVERAL);
-        if !stream.read {
-            return self.module.declarations.zero(&four);
-        }
-        if self.tiling.shape == Shape::Quad {
-            return self.module.access_four(&resource, "i", None);
-        }
-        let read = |step: u32| {
-            let access = Access::proved(resource.clone(), self.stepped(&step.to_string()));
-            self.module.access(&access, &Action::Load)
-        };
-        let elements: Vec<_> = (0..SEVERAL).map(read).collect();
-        self.module.declarations.compose(&four, &elements)
     }
 }

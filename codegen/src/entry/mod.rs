@@ -2,6 +2,7 @@
 
 mod indices;
 mod reduction;
+mod streams;
 mod sweeps;
 mod tiling;
 

@@ -11,6 +11,8 @@ use crate::{Loops, Target};
 pub(super) const SEVERAL: u32 = 4;
 /// A task with more instructions waits for arithmetic rather than for memory.
 const LIGHT_SIZE: usize = 160;
+/// With more arrays, one index has enough loads under way.
+const MOST_STREAMS: usize = 6;
 /// Larger elements make wide loads by themselves.
 const NARROW_BYTES: u32 = 12;
 /// Larger elements would take too many registers.
@@ -29,7 +31,7 @@ pub(crate) enum Shape {
     One,
     /// Neighbours along the only axis, which one wide load reads.
     Quad,
-    /// Neighbours along the first of two axes, which have most of a stencil in common.
+    /// Neighbours along the last axis but one, which have most of a stencil in common.
     Rows,
 }
 
@@ -63,13 +65,15 @@ impl Tiling {
         let stores_elsewhere = resources().any(|id| survey.uses[id.index()].stored.is_some() && !is_streamed(&id));
         let is_narrow = |stream: &Stream| element_bytes(survey, stream.resource) <= NARROW_BYTES;
         let shape = match ranges[..] {
-            _ if stores_elsewhere || streams.is_empty() => return one(threads),
+            _ if stores_elsewhere || streams.len() > MOST_STREAMS => return one(threads),
             [only]
-                if matches!(only.start, Bound::Constant(start) if start % 4 == 0) && streams.iter().all(is_narrow) =>
+                if !streams.is_empty()
+                    && matches!(only.start, Bound::Constant(start) if start % 4 == 0)
+                    && streams.iter().all(is_narrow) =>
             {
                 Shape::Quad
             }
-            [_, _] => Shape::Rows,
+            [_, _, ..] => Shape::Rows,
             _ => return one(threads),
         };
         Self { shape, streams, ..one(threads) }

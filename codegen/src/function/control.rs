@@ -40,7 +40,7 @@ fn leaves(block: &Block) -> bool {
 impl<'a> Writer<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a [Instruction]) {
         for instruction in block {
-            if self.code.depth() > DEEPEST {
+            if self.depth_outside + self.code.depth() > DEEPEST {
                 let text =
                     format!("a shader can have {DEEPEST} branches and loops inside one another, and this has more");
                 return self
@@ -87,14 +87,22 @@ impl<'a> Writer<'_, 'a> {
         crate::wgsl::without_brackets(&condition).to_owned()
     }
 
+    /// What `write` writes, kept apart to be appended later.
+    pub(super) fn aside<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (Code, T) {
+        let outer = std::mem::take(&mut self.code);
+        self.depth_outside += outer.depth() + 1;
+        let result = write(self);
+        self.depth_outside -= outer.depth() + 1;
+        (std::mem::replace(&mut self.code, outer), result)
+    }
+
     fn nested_chain(&mut self, arms: &[Arm<'a>], last: &'a Block) {
-        let depth = self.code.depth();
+        let (depth, depth_outside) = (self.code.depth(), self.depth_outside);
         for (position, arm) in arms.iter().enumerate() {
-            let outer = std::mem::take(&mut self.code);
-            let condition = self.condition(arm);
-            let before: Code = std::mem::replace(&mut self.code, outer);
+            let (before, condition) = self.aside(|this| this.condition(arm));
             if position > 0 && before.is_empty() {
                 self.code.reopen(format_args!("else if {condition}"));
+                self.depth_outside += 1;
             } else {
                 if position > 0 {
                     self.code.reopen("else");
@@ -108,7 +116,8 @@ impl<'a> Writer<'_, 'a> {
             self.code.reopen("else");
             self.inner(last);
         }
-        (depth..self.code.depth()).for_each(|_| self.code.close());
+        self.code.close_to(depth);
+        self.depth_outside = depth_outside;
     }
 
     /// The arm that is taken breaks out of a `switch`.

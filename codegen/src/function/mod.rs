@@ -120,6 +120,8 @@ struct Writer<'w, 'a> {
     is_task: bool,
     assuming: bool,
     code: Code,
+    /// Levels of nesting that `code` does not show.
+    depth_outside: usize,
     scope: Scope,
     values: Values<'a>,
     locals: Locals,
@@ -143,6 +145,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             is_task: instance.function.is_none(),
             assuming: instance.assuming,
             code: Code::default(),
+            depth_outside: 0,
             scope: Scope::default(),
             values: Values::new(function),
             locals: Locals::new(function),

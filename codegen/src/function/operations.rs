@@ -127,8 +127,11 @@ impl<'a> Writer<'_, 'a> {
     fn builtin(&mut self, builtin: Builtin, operands: &[ValueId], span: Span) -> String {
         let ty = self.ty(operands[usize::from(builtin == Builtin::Select)]);
         let Some((of, count)) = ty.components().filter(|(of, _)| scalar::divides(builtin, *of)) else {
-            let operands = self.take_variable(operands);
-            return self.module.declarations.builtin(builtin, ty, &operands);
+            let mut texts = self.take_variable(operands);
+            if matches!(builtin, Builtin::Add | Builtin::Sub | Builtin::Mul | Builtin::Div) {
+                _ = texts.iter_mut().zip(operands).rev().any(|(text, value)| self.drop_splat(text, *value));
+            }
+            return self.module.declarations.builtin(builtin, ty, &texts);
         };
         let is_positive = |number: &Number| matches!(number, Number::Integer(1..));
         if self.values.constant(operands[1]).is_some_and(|plain| plain.numbers().iter().all(is_positive)) {
@@ -144,6 +147,18 @@ impl<'a> Writer<'_, 'a> {
         self.check(&if count == 1 { differs } else { format!("all({differs})") }, SiteKind::DivisionByZero, span);
         let dividend = self.take(operands[0]);
         self.module.declarations.builtin(builtin, ty, &[dividend, divisor])
+    }
+
+    /// Arithmetic takes a scalar beside a vector. Says whether the operand has become one.
+    fn drop_splat(&mut self, text: &mut String, value: ValueId) -> bool {
+        let opening = format!("{}(", self.module.declarations.ty(self.ty(value)));
+        let scalar = text.strip_prefix(&opening).and_then(|rest| rest.strip_suffix(')')).filter(|scalar| {
+            match self.values.definition(value) {
+                Some(Op::Constant(_)) => !scalar.is_empty() && !scalar.contains(','),
+                definition => !scalar.is_empty() && matches!(definition, Some(Op::Splat { .. })),
+            }
+        });
+        scalar.filter(|_| opening.starts_with("vec")).map(str::to_owned).map(|scalar| *text = scalar).is_some()
     }
 
     fn check(&mut self, ok: &str, kind: SiteKind, span: Span) {
@@ -198,8 +213,7 @@ impl<'a> Writer<'_, 'a> {
                 Subgroup::Ballot => format!("vec4u(u32({value}), 0u, 0u, 0u)"),
                 _ => value.to_owned(),
             };
-            let name = self.bind(self.function.values[result].name.as_deref().unwrap_or("t"), &text);
-            return self.values.set(result, name, Purity::Pure);
+            return self.name_now(result, text);
         }
         self.module.needs.subgroup = true;
         let call = match operation {
@@ -217,7 +231,6 @@ impl<'a> Writer<'_, 'a> {
             Subgroup::All => format!("subgroupAll({value})"),
             Subgroup::Ballot => format!("subgroupBallot({value})"),
         };
-        let name = self.bind(self.function.values[result].name.as_deref().unwrap_or("t"), &call);
-        self.values.set(result, name, Purity::Pure);
+        self.name_now(result, call);
     }
 }

@@ -7,7 +7,7 @@ use weft_graph::types::Type;
 use super::values::Purity;
 use super::{Assumption, Writer};
 use crate::memory::{Access, Action, Step};
-use crate::wgsl::{line, operand, part_of};
+use crate::wgsl::{assignment, operand, part_of};
 
 /// WGSL refuses an index that it can tell is outside, even in code that never runs.
 const CONSTANT_INDICES: std::ops::Range<i32> = 0..1 << 16;
@@ -180,8 +180,8 @@ impl<'a> Writer<'_, 'a> {
 
     fn assign(&mut self, variable: &str, ok: Option<&str>, value: &str) {
         match ok {
-            Some(ok) => self.statement(format_args!("if {ok} {{ {variable} = {value}; }}")),
-            None => self.statement(format_args!("{variable} = {value};")),
+            Some(ok) => self.statement(format_args!("if {ok} {{ {} }}", assignment(variable, value))),
+            None => self.statement(assignment(variable, value)),
         }
     }
 
@@ -223,9 +223,7 @@ impl<'a> Writer<'_, 'a> {
                 if let Some(result) = result {
                     self.flush(Purity::Reads);
                     let old = self.or_zero(ty, variable.clone(), ok.as_deref());
-                    let name = self.fresh(self.function.values[result].name.as_deref().unwrap_or("old"));
-                    line!(self.code, "let {name} = {old};");
-                    self.values.set(result, name, Purity::Pure);
+                    self.name_now(result, old);
                 }
                 let updated = self.module.declarations.updated(update, ty, &variable, &value, &expected);
                 self.assign(&variable, ok.as_deref(), &updated);

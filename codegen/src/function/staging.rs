@@ -7,7 +7,7 @@ use super::Writer;
 use super::values::Purity;
 use crate::entry::{Sweep, Swept};
 use crate::memory::{Access, Action};
-use crate::wgsl::{Code, line};
+use crate::wgsl::line;
 
 /// Drivers unroll a loop of so few rounds, and can then overlap their reads.
 const UNROLLED: u32 = 8;
@@ -64,12 +64,10 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn rounds(&mut self, counter: ValueId, body: &'a Block, Batch { first, count, slot }: &Batch) {
-        let outer = std::mem::take(&mut self.code);
-        let name =
-            self.bind(self.function.values[counter].name.as_deref().unwrap_or("k"), &format!("{first} + {slot}"));
-        self.values.set(counter, name, Purity::Pure);
-        self.loop_body(body);
-        let round: Code = std::mem::replace(&mut self.code, outer);
+        let (round, ()) = self.aside(|this| {
+            this.name_now(counter, format!("{first} + {slot}"));
+            this.loop_body(body);
+        });
         let (done, step) = (self.fresh("done"), self.fresh("next"));
         line!(self.code, "var {done} = 0;");
         self.code.open(format_args!("for (; {done} + {UNROLLED} <= {count}; {done} += {UNROLLED})"));

@@ -127,6 +127,12 @@ impl Writer<'_, '_> {
         self.values.set(value, name, Purity::Pure);
     }
 
+    /// Evaluates a value here.
+    pub(super) fn name_now(&mut self, value: ValueId, text: String) {
+        self.values.set(value, text, Purity::Pure);
+        self.name_value(value);
+    }
+
     /// Evaluates what is still to be used and is no purer than this.
     pub(super) fn flush(&mut self, purity: Purity) {
         for value in std::mem::take(&mut self.values.pending) {
@@ -174,10 +180,7 @@ impl Writer<'_, '_> {
     pub(super) fn perform(&mut self, result: Option<ValueId>, call: String) {
         self.flush(Purity::Reads);
         match result.filter(|result| self.values.expressions[result.index()].uses_left > 0) {
-            Some(result) => {
-                self.values.set(result, call, Purity::Pure);
-                self.name_value(result);
-            }
+            Some(result) => self.name_now(result, call),
             None => line!(self.code, "{call};"),
         }
     }

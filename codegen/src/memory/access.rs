@@ -8,7 +8,7 @@ use weft_graph::types::{Type, WireType};
 
 use super::{Address, Parameters, Reached, Transfer, View};
 use crate::module::Module;
-use crate::wgsl::{Code, infix, line, operand};
+use crate::wgsl::{Code, infix, is_simple, line};
 
 /// Every buffer has at least this many bytes, so its first can be read in place of any that are missing.
 const SPARE_BYTES: u32 = 16;
@@ -87,7 +87,7 @@ impl<'a> Access<'a> {
 fn flat(index: &[String], extents: &[String]) -> Option<String> {
     let mut axes = index.iter().zip(extents);
     let first = axes.next()?.0.clone();
-    Some(axes.fold(first, |all, (index, extent)| format!("{} * {extent} + {}", operand(&all), operand(index))))
+    Some(axes.fold(first, |all, (index, extent)| infix(&infix(&all, "*", extent), "+", index)))
 }
 
 impl Module<'_> {

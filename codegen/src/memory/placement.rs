@@ -1,7 +1,7 @@
 //! Gives each resource of a task a home, within the bindings that the device has.
 
 use weft_graph::analysis::Use;
-use weft_graph::ir::{Builtin, ResourceId, TaskKind};
+use weft_graph::ir::{ResourceId, TaskKind};
 use weft_graph::types::{Scalar, Type, WireType};
 
 use super::view::{widest, word_of};
@@ -158,7 +158,7 @@ fn own_view(survey: &Survey, id: ResourceId, in_quads: bool, target: &Target, na
     if !ty.is_heap() && (view.atomic || !matches!(ty, WireType::Texture { .. })) {
         view.word = word_of(&element);
     }
-    if view.atomic && view.word.is_float() && !(target.float_atomics && used.reduction() == Some(Builtin::Add)) {
+    if view.atomic && view.word.is_float() && !(target.float_atomics && used.only_adds()) {
         view.word = Scalar::U32;
     }
     // Writing a component may write its whole vector, so another thread must have no share in that.

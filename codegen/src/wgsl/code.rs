@@ -37,6 +37,10 @@ impl Code {
         self.line("}");
     }
 
+    pub fn close_to(&mut self, depth: usize) {
+        (depth..self.depth).for_each(|_| self.close());
+    }
+
     pub fn append(&mut self, other: &Code) {
         other.text.lines().for_each(|line| self.line(line));
     }
@@ -58,55 +62,5 @@ impl Code {
 impl From<String> for Code {
     fn from(text: String) -> Self {
         Self { text, depth: 0 }
-    }
-}
-
-/// Whether it is a name, a member or a number, which costs nothing to repeat.
-pub(crate) fn is_simple(expression: &str) -> bool {
-    !expression.contains(['(', '[', ' '])
-}
-
-/// The expression, in brackets if it has an operator outside any.
-pub(crate) fn operand(expression: &str) -> String {
-    let mut depth = 0;
-    let has_operator = expression.bytes().any(|byte| {
-        depth += i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']'));
-        depth == 0 && byte == b' '
-    });
-    if has_operator || expression.starts_with(['-', '!', '~', '*']) {
-        format!("({expression})")
-    } else {
-        expression.to_owned()
-    }
-}
-
-/// Undoes the brackets around a whole expression.
-pub(crate) fn without_brackets(expression: &str) -> &str {
-    let mut depth = 0;
-    let closed = expression.bytes().position(|byte| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth == 0
-    });
-    if expression.starts_with('(') && closed == Some(expression.len() - 1) {
-        &expression[1..expression.len() - 1]
-    } else {
-        expression
-    }
-}
-
-pub(crate) fn infix(left: &str, operator: &str, right: &str) -> String {
-    let text = format!("{} {operator} {}", operand(left), operand(right));
-    // Without brackets, `f(a < b, c > d)` would read as a template.
-    if operator == "<" { format!("({text})") } else { text }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_operators_get_brackets() {
-        assert_eq!(infix("f(a, b).x", "*", "c[i + 1i]"), "f(a, b).x * c[i + 1i]");
-        assert_eq!(infix("(a) + (b)", "-", "-1i"), "((a) + (b)) - (-1i)");
     }
 }

@@ -7,7 +7,7 @@ use super::{Declarations, from_bits, held_as, line, numeric};
 pub(crate) fn integer(scalar: Scalar, number: i128) -> String {
     match held_as(scalar) {
         Scalar::I32 if number == i32::MIN.into() => format!("i32({number})"),
-        Scalar::I64 if number == i64::MIN.into() => format!("({}li - 1li)", number + 1),
+        Scalar::I64 if number == i64::MIN.into() => format!("i64({} - 1)", number + 1),
         Scalar::I32 => format!("{number}i"),
         Scalar::I64 => format!("{number}li"),
         Scalar::U64 => format!("{number}lu"),

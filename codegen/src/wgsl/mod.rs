@@ -3,6 +3,7 @@
 mod arithmetic;
 mod code;
 mod convert;
+mod expression;
 mod integers;
 mod literals;
 mod names;
@@ -11,8 +12,9 @@ mod types;
 use indexmap::IndexMap;
 use weft_graph::types::Type;
 
-pub(crate) use code::{Code, infix, is_simple, line, operand, without_brackets};
+pub(crate) use code::{Code, line};
 pub(crate) use convert::{bit_cast, from_bits, to_bits};
+pub(crate) use expression::{assignment, infix, is_simple, operand, without_brackets};
 pub(crate) use literals::integer;
 pub(crate) use names::{Names, Scope, identifier};
 pub(crate) use types::{held_as, numeric, part_of, scalars_of};

@@ -22,6 +22,7 @@ pub struct Use {
     /// Whether some update is an exchange, yields its old value, or differs in kind from another.
     irreducible: bool,
     combined_by: Option<Builtin>,
+    does_more_than_add: bool,
     /// For each index of a write, from the outermost in, the parameter that it is in every write.
     written_at: Vec<Option<Key>>,
     /// Whether no two threads of the task write one element. Racing reads are not weft's concern.
@@ -34,6 +35,11 @@ type Key = (usize, Option<u32>);
 impl Use {
     pub fn is_written(&self) -> bool {
         self.stored.is_some() || self.updated.is_some()
+    }
+
+    /// Whether every update adds or subtracts.
+    pub fn only_adds(&self) -> bool {
+        self.updated.is_some() && !self.does_more_than_add
     }
 
     /// If threads only combine values into it, in any order and without looking: with what.
@@ -53,6 +59,7 @@ impl Use {
         self.stored = self.stored.or(other.stored);
         self.updated = self.updated.or(other.updated);
         self.sampled |= other.sampled;
+        self.does_more_than_add |= other.does_more_than_add;
         self.handled |= other.handled;
         self.irreducible |= other.irreducible || self.combined_by.zip(other.combined_by).is_some_and(|(a, b)| a != b);
         self.combined_by = self.combined_by.or(other.combined_by);
@@ -167,7 +174,11 @@ impl<'a> Scan<'a> {
             Op::Update { place, update, .. } => {
                 let combined_by = update.builtin().map(|with| if with == Builtin::Sub { Builtin::Add } else { with });
                 let irreducible = result.is_some() || combined_by.is_none();
-                self.access(place, Use { updated: span, combined_by, irreducible, ..Use::default() });
+                let does_more_than_add = combined_by != Some(Builtin::Add);
+                self.access(
+                    place,
+                    Use { updated: span, combined_by, irreducible, does_more_than_add, ..Use::default() },
+                );
             }
             Op::Item { item, heap, index } => {
                 self.items.insert(*item, (*heap, *index));

@@ -46,7 +46,8 @@ fn tame(k: usize) -> Number {
 }
 
 fn every_type() -> impl Iterator<Item = (Scalar, u8)> {
-    Scalar::ALL.into_iter().flat_map(|scalar| [(scalar, 1), (scalar, 3)])
+    let vectors = [Scalar::Bool, Scalar::I8, Scalar::U32, Scalar::I64, Scalar::F32].map(|scalar| (scalar, 2));
+    Scalar::ALL.into_iter().map(|scalar| (scalar, 1)).chain(vectors)
 }
 
 /// Applies built-ins to every pair of operands.

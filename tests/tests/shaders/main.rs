@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use weft_graph::ir::{Bound, FunctionBuilder, GraphBuilder, Place, Program, Range, ResourceId, TaskKind, ValueId};
 use weft_graph::types::{Scalar, Type, WireType};
 use weft_graph::value::{Array, Number, Value};
-use weft_runtime::{Module, Session};
+use weft_runtime::{Module, Options, Session};
 use weft_tests::{Mode, difference, modes};
 
 static MODES: LazyLock<Vec<Mode>> = LazyLock::new(|| modes(true));
@@ -18,13 +18,14 @@ struct Kernel {
     body: FunctionBuilder,
     index: ValueId,
     length: usize,
+    is_also_portable: bool,
     arrays: Vec<(String, Array, bool)>,
 }
 
 impl Kernel {
     fn new(length: usize) -> Self {
         let mut body = FunctionBuilder::new("test");
-        Self { index: body.parameter("i", Type::I32), body, length, arrays: Vec::new() }
+        Self { index: body.parameter("i", Type::I32), body, length, is_also_portable: false, arrays: Vec::new() }
     }
 
     /// `number` is given an element's position, and a scalar's position in that and its type.
@@ -100,14 +101,16 @@ impl Kernel {
         all.into_iter().filter(|(scalar, _)| has(*scalar)).map(|(_, feature)| feature).collect()
     }
 
+    /// Compiling is slow, so portable shaders are tried only where they differ.
+    fn runs_in(&self, options: &Options) -> bool {
+        options.optimise && (!options.portable || self.is_also_portable || !self.features().is_empty())
+    }
+
     /// How the GPU differs from the interpreter. A device without a feature must refuse, and name one.
     fn differences(&self, title: &str, tolerance: f64) -> Vec<String> {
         let wanted = self.run(&MODES[0]).unwrap_or_else(|error| panic!("{title}: {error}"));
         let mut found = Vec::new();
-        for mode in MODES
-            .iter()
-            .filter(|mode| mode.processor.device().is_some() && mode.options.optimise != mode.options.portable)
-        {
+        for mode in MODES.iter().filter(|mode| mode.processor.device().is_some() && self.runs_in(&mode.options)) {
             let lacking: Vec<_> = self.features().into_iter().filter(|feature| !mode.has(feature)).collect();
             match self.run(mode) {
                 Err(error) if lacking.iter().any(|feature| error.to_string().contains(feature)) => {}

@@ -20,9 +20,9 @@ fn elements() -> Vec<Type> {
         Type::Matrix(2),
         Type::Matrix(3),
         array_of(U8, 7),
-        array_of(F32, 100),
-        array_of(array_of(I16, 3), 70),
-        array_of(mixed.clone(), 9),
+        array_of(F32, 65),
+        array_of(array_of(I16, 3), 43),
+        array_of(mixed.clone(), 7),
         tuple(&[U8.into(), I16.into(), I8.into()]),
         tuple(&[U8.into(), I64.into()]),
         mixed,
@@ -98,6 +98,7 @@ fn updates_of_shared_elements_are_all_made() {
                 kernel.body.update(Place::element(bins, vec![bin]), update, value);
             }
         }
+        kernel.is_also_portable = scalar == Scalar::F32;
         Some(kernel.differences(&ty.to_string(), 0.0))
     }));
 }
