@@ -2,6 +2,7 @@
 
 mod arguments;
 mod entry;
+mod features;
 mod function;
 mod grid;
 pub mod layout;

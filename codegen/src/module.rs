@@ -39,15 +39,8 @@ impl Module<'_> {
         }
     }
 
-    /// Notes that the code at `span` has a value of this type.
-    pub fn require(&mut self, ty: &Type, span: Span) {
-        self.needs.f16 |= ty.contains(&|part| part.stored_as() == Some(Scalar::F16));
-        if let Some((scalar, feature)) = self.target.lacks(ty) {
-            let instead = if scalar.is_float() { "f32" } else { "a 32-bit integer" };
-            let refusal = Diagnostic::new(format!("`{scalar}` needs a device with {feature}, which this one lacks"))
-                .note("portable shaders have no f16, f64 or 64-bit integers on any device")
-                .help(format!("use {instead}, another device (see `weft devices`) or `--device cpu`"));
-            self.refuse(refusal, span);
-        }
+    /// Notes that the shader has a value or variable of this type.
+    pub fn mention(&mut self, ty: &Type) {
+        self.needs.f16 |= self.target.f16 && ty.contains(&|part| part.stored_as() == Some(Scalar::F16));
     }
 }

@@ -10,7 +10,7 @@ use crate::module::Module;
 use crate::reports::Reports;
 use crate::survey::Survey;
 use crate::wgsl::{Code, Declarations, identifier, line};
-use crate::{Reflection, Target};
+use crate::{Reflection, Target, features};
 
 /// One task as WGSL. Its entry point is `main`, and one that reduces also has `finish`.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,10 @@ impl Shader {
 
 /// A shader for each entry. It fails if any needs something that the target lacks.
 pub fn emit(program: &Verified, entries: &[Entry], target: &Target) -> Result<Vec<Shader>, Diagnostics> {
+    let missing = features::missing(program, target);
+    if !missing.is_empty() {
+        return Err(Diagnostics(missing));
+    }
     let (program, mut uses) = (without_recursion(program)?, Uses::default());
     let (mut shaders, mut refusals) = (Vec::new(), Vec::<Diagnostic>::new());
     for entry in entries {

@@ -131,7 +131,7 @@ fn reductions(task: &Task, uses: &[Use], target: &Target) -> Vec<(ResourceId, Bu
         } else {
             has_room && scalars <= ACCUMULATED_SCALARS
         };
-        fits.then_some((id, builtin))
+        (fits && target.lacks(ty).is_none()).then_some((id, builtin))
     };
     function.resource_parameters().filter_map(reduction).collect()
 }

@@ -76,7 +76,7 @@ impl Reductions {
         for &(id, builtin) in &entry.survey.reductions {
             let resource = entry.resource(id);
             let ty = resource.ty.as_plain()?;
-            entry.module.require(ty, entry.survey.uses[id.index()].updated.unwrap_or_default());
+            entry.module.mention(ty);
             let accumulator = entry.module.declarations.private(&format!("{}_share", resource.name), ty);
             for (variable, scalar) in updated_scalars(&accumulator, ty, builtin) {
                 let mut reduced = Reduced { variable, scalar, builtin, tree: String::new(), offset: stride };

@@ -18,7 +18,7 @@ impl Entry<'_, '_> {
         let streams = &self.tiling.streams;
         for stream in streams {
             let (name, element) = (self.resource(stream.resource).name, self.element_of(stream));
-            self.module.require(&element, self.survey.task.function.span);
+            self.module.mention(&element);
             let variable = self.module.declarations.private(&format!("{name}_element"), &element);
             self.functions.streams.insert(stream.resource, variable);
         }

@@ -164,7 +164,12 @@ impl<'a> Writer<'_, 'a> {
     fn repeat(&mut self, body: &'a Block, steers_barriers: bool) {
         self.flush(Purity::Constant);
         let has_faulted = self.module.has_faulted();
-        if steers_barriers {
+        let has_room = self.module.memories.shared_bytes() < self.module.target.workgroup_bytes;
+        if steers_barriers && !has_room {
+            // With no word to vote in, a bound is all that can end it after a fault.
+            let round = self.fresh("round");
+            self.code.open(format_args!("for (var {round} = 0u; {round} < {}u; {round}++)", u32::MAX));
+        } else if steers_barriers {
             self.module.needs.group_faulted = true;
             let vote = format!(
                 "if {has_faulted} {{ group_faulted = 1u; }}\nreturn workgroupUniformLoad(&group_faulted) != 0u;"

@@ -1,6 +1,6 @@
 //! Declares a local where it gets its first value, if it is used only from there to the end of that block.
 
-use weft_graph::ir::{Block, Function, LocalId, Op, Place, Root, Span};
+use weft_graph::ir::{Block, Function, LocalId, Op, Place, Root};
 
 use super::Writer;
 use crate::wgsl::line;
@@ -9,8 +9,7 @@ use crate::wgsl::line;
 struct Local {
     /// The variable, once it is declared.
     name: Option<String>,
-    /// Where it is first mentioned, if at all.
-    span: Option<Span>,
+    is_mentioned: bool,
     /// If its first mention is a store to all of it, the number of the block that has that.
     home: Option<usize>,
 }
@@ -32,12 +31,12 @@ impl Locals {
             let is_whole = matches!(&instruction.op, Op::Store { place: Place { root: Root::Local(_), path }, .. } if path.is_empty());
             for id in instruction.op.locals() {
                 let local = &mut self.0[id.index()];
-                local.home = if local.span.is_none() {
+                local.home = if !local.is_mentioned {
                     is_whole.then_some(number)
                 } else {
                     local.home.filter(|home| open[*home])
                 };
-                local.span.get_or_insert(instruction.span);
+                local.is_mentioned = true;
             }
             instruction.op.blocks().for_each(|inner| self.scan(inner, open));
         }
@@ -57,8 +56,8 @@ impl Writer<'_, '_> {
     /// Declares those that start as zero.
     pub(super) fn declare_locals(&mut self) {
         for (id, local) in self.function.locals.iter() {
-            if let Local { name: None, span: Some(span), home: None } = self.locals.0[id.index()] {
-                self.module.require(&local.ty, span);
+            if let Local { name: None, is_mentioned: true, home: None } = self.locals.0[id.index()] {
+                self.module.mention(&local.ty);
                 let name = self.fresh(&local.name);
                 line!(self.code, "var {name}: {};", self.module.declarations.ty(&local.ty));
                 self.locals.set(id, name);

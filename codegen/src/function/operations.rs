@@ -21,7 +21,7 @@ impl<'a> Writer<'_, 'a> {
     pub(super) fn instruction(&mut self, instruction: &'a Instruction) {
         let (result, span) = (instruction.result, instruction.span);
         self.values.taken = Purity::Constant;
-        result.inspect(|result| self.module.require(self.ty(*result), span));
+        result.inspect(|result| self.module.mention(self.ty(*result)));
         match (&instruction.op, result) {
             (Op::Store { place, value }, _) => self.store(place, *value, span),
             (Op::Update { place, update, value }, _) => self.update(result, place, *update, *value, span),

@@ -54,7 +54,7 @@ impl<'a> Writer<'_, 'a> {
     fn fetch(&mut self, array: &Swept, counter: ValueId, Batch { first, slot, .. }: &Batch) {
         let resource = self.resource(array.resource);
         let element = resource.ty.element().unwrap_or_else(Type::unit);
-        self.module.require(&element, self.function.span);
+        self.module.mention(&element);
         let (length, declarations) = (self.module.extent(&resource, 0), &mut self.module.declarations);
         let (name, ty) = (declarations.names.global(&format!("{}_batch", resource.name)), declarations.ty(&element));
         line!(declarations.globals, "var<workgroup> {name}: array<{ty}, {}>;", self.functions.tiling.threads);

@@ -161,8 +161,11 @@ impl Module<'_> {
     ) -> (View, Address) {
         let extents = if access.index.len() > 1 { self.extents(&access.resource) } else { vec![String::new()] };
         if let Some(flat) = flat(&access.index, &extents) {
-            line!(body, "let at = {};", if masked { format!("select(0, {flat}, ok)") } else { flat });
-            at = at.indexed("at", access.element().size());
+            let flat = if masked { format!("select(0, {flat}, ok)") } else { flat };
+            if !is_simple(&flat) {
+                line!(body, "let at = {flat};");
+            }
+            at = at.indexed(if is_simple(&flat) { &flat } else { "at" }, access.element().size());
         }
         self.decode_texel(&access.resource, view, at, body)
     }
