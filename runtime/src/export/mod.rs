@@ -1,5 +1,7 @@
 //! A graph as files that need nothing of weft's compiler to run.
 
+mod data;
+mod folder;
 mod read;
 
 use std::collections::HashSet;
@@ -9,14 +11,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use weft_codegen::{Reflection, Shader, Target, emit};
 use weft_graph::Diagnostic;
-use weft_graph::ir::{self, Input};
+use weft_graph::ir;
 use weft_graph::plan::{Op, Plan};
 
 pub use read::is_export;
 pub(crate) use read::{check_device, load, locate, read_text};
 
 use crate::module::Code;
-use crate::{Device, Module, Result, files};
+use crate::{Device, Module, Result};
 
 /// Of `graph.ron`. Every release reads all earlier versions.
 const VERSION: u32 = 1;
@@ -30,11 +32,13 @@ pub struct Export {
     target: Target,
     plan: Plan,
     shaders: Vec<ShaderFiles>,
+    /// The copies of the inputs' data files.
+    data: Vec<String>,
     #[serde(skip)]
     code: Vec<Shader>,
-    /// The inputs' data files, by their names in the export.
+    /// Where each of `data` comes from.
     #[serde(skip)]
-    data: Vec<(String, PathBuf)>,
+    originals: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,8 +79,8 @@ impl Module {
             ShaderFiles { wgsl, spirv, reflection: shader.reflection.clone() }
         };
         let shaders = code.iter().map(describe).collect();
-        let data = plan.inputs.iter_mut().filter_map(|input| move_data(input, &mut names)).collect();
-        Ok(Export { version: VERSION, target, plan, shaders, code, data })
+        let (data, originals) = data::adopt(&mut plan.inputs, &mut names)?.into_iter().unzip();
+        Ok(Export { version: VERSION, target, plan, shaders, data, code, originals })
     }
 }
 
@@ -88,74 +92,18 @@ impl Export {
             all.push((names.wgsl.clone(), shader.wgsl.clone().into_bytes()));
             all.push((names.spirv.clone(), shader.spirv()?.iter().flat_map(|word| word.to_le_bytes()).collect()));
         }
-        for (name, source) in &self.data {
-            let failed = |error| Diagnostic::new(format!("cannot read `{}`: {error}", source.display()));
-            read_data(name, source, &mut all, &mut Vec::new()).map_err(failed)?;
+        for (name, original) in self.data.iter().zip(&self.originals) {
+            all.push((name.clone(), std::fs::read(original).map_err(|error| data::unreadable(original, &error))?));
         }
         let style = ron::ser::PrettyConfig::new().new_line("\n").depth_limit(4);
         let graph = ron::ser::to_string_pretty(self, style).map_err(|error| Diagnostic::new(error.to_string()))?;
         all.push((GRAPH_FILE.to_owned(), format!("{}{graph}\n", read::OPENING).into_bytes()));
         Ok(all)
     }
-
-    /// Writes the files into a folder, which is made if need be, and returns them. If any cannot be
-    /// written, none is replaced. Other files in the folder stay.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-        let (folder, mut batch, mut written) = (folder.as_ref(), files::Batch::default(), Vec::new());
-        let graph = folder.join(GRAPH_FILE);
-        if graph.exists() && locate(&graph).is_none() {
-            let message = format!("`{}` is not an export, so it will not be replaced", graph.display());
-            return Err(Diagnostic::new(message).help("export to another folder").into());
-        }
-        for (name, bytes) in self.files()? {
-            let path = folder.join(name);
-            let parent = path.parent().unwrap_or(folder);
-            let failed = |error| Diagnostic::new(format!("cannot make the folder `{}`: {error}", parent.display()));
-            std::fs::create_dir_all(parent).map_err(failed)?;
-            batch.add_bytes(&path, &bytes).map_err(Diagnostic::from)?;
-            written.push(path);
-        }
-        batch.commit().map_err(Diagnostic::from)?;
-        Ok(written)
-    }
 }
 
 fn strip_folders(name: &mut Arc<str>) {
     *name = Path::new(&**name).file_name().map_or(name.clone(), |file| file.to_string_lossy().into());
-}
-
-/// Points an input at the copy of its file, and returns the copy's name with the original.
-fn move_data(input: &mut Input, names: &mut Names) -> Option<(String, PathBuf)> {
-    let source = input.file.take()?;
-    let extension = source.extension().filter(|_| !source.is_dir()).map(|extension| extension.to_string_lossy());
-    let name = format!("data/{}{}", names.fresh(&input.name), extension.map_or(String::new(), |end| format!(".{end}")));
-    input.file = Some(name.clone().into());
-    Some((name, source))
-}
-
-/// `within` has the folders around it, so that a link back to one of them is not followed.
-fn read_data(
-    name: &str,
-    source: &Path,
-    all: &mut Vec<(String, Vec<u8>)>,
-    within: &mut Vec<PathBuf>,
-) -> std::io::Result<()> {
-    let source = source.canonicalize()?;
-    if !source.is_dir() {
-        all.push((name.to_owned(), std::fs::read(source)?));
-    } else if !within.contains(&source) {
-        let mut entries = source.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-        entries.sort();
-        within.push(source);
-        for entry in entries.iter().filter(|entry| files::is_data_path(entry)) {
-            let inner = entry.file_name().unwrap_or_default().to_string_lossy();
-            if !inner.starts_with('.') {
-                read_data(&format!("{name}/{inner}"), entry, all, within)?;
-            }
-        }
-        within.pop();
-    }
-    Ok(())
 }
 
 /// File names that are distinct and allowed on every system.

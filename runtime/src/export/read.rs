@@ -43,12 +43,12 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Diagnostic> {
 
 pub(crate) fn load(file: &Path, options: &Options) -> Result<Module> {
     let folder = file.parent().unwrap_or(Path::new(""));
-    let text = read_text(file).map_err(|error| error.note("a folder is taken to be an export"))?;
-    let Export { target, mut plan, shaders, .. } = parse(&Source::file(&file.to_string_lossy(), &text))?;
+    let Export { target, mut plan, shaders, .. } = parse(file)?;
     let damaged = |reason: String| {
-        Diagnostic::new(format!("the export `{}` is damaged: {reason}", file.display())).help("export the graph again")
+        Diagnostic::new(format!("the export `{}` is damaged: {reason}", file.display()))
+            .help("export the graph again, to an empty folder")
     };
-    let inside = |name: &Path| match name.components().all(|part| matches!(part, Component::Normal(_))) {
+    let inside = |name: &Path| match stays_inside(name) {
         true => Ok(folder.join(name)),
         false => Err(damaged(format!("`{}` is outside its folder", name.display()))),
     };
@@ -64,12 +64,18 @@ pub(crate) fn load(file: &Path, options: &Options) -> Result<Module> {
     Ok(Module::new(plan, Code::Exported { target, shaders: shaders.collect::<Result<_>>()? }, options))
 }
 
-fn parse(source: &Source) -> Result<Export, Diagnostic> {
+pub(super) fn stays_inside(name: &Path) -> bool {
+    name.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+pub(super) fn parse(file: &Path) -> Result<Export, Diagnostic> {
     #[derive(Deserialize)]
     #[serde(rename = "Export")]
     struct Versioned {
         version: u32,
     }
+    let text = read_text(file).map_err(|error| error.note("a folder is taken to be an export"))?;
+    let source = Source::file(&file.to_string_lossy(), &text);
     let reader = ron::Options::default().with_recursion_limit(512);
     let parsed = reader.from_str::<Export>(&source.text);
     let version = parsed.as_ref().map(|export| export.version).ok();

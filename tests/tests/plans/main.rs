@@ -1,6 +1,7 @@
 //! What becomes of a graph once it is checked: its optimiser, its frames, its export and its use from Rust.
 
 mod embedding;
+mod exports;
 mod fusion;
 mod loops;
 mod random;

@@ -1,0 +1,127 @@
+//! An export runs as its document does, and stays readable.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use weft_graph::document::Document;
+use weft_runtime::Error;
+use weft_tests::failures;
+
+use crate::*;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// Every graph of the examples and of the library's tests that runs by itself.
+fn graphs() -> Vec<(PathBuf, String)> {
+    let files = ["assets/examples", "assets/tests"].iter().flat_map(|folder| in_project(folder).read_dir().unwrap());
+    let files =
+        files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "ron"));
+    let graphs = |path: PathBuf| {
+        let names = Document::parse(&fs::read_to_string(&path).unwrap(), "").unwrap().graphs.into_keys();
+        names.filter(|name| name == "main" || name.starts_with("test_")).map(move |name| (path.clone(), name))
+    };
+    files.flat_map(graphs).collect()
+}
+
+fn validate(files: &[PathBuf]) -> Result<(), String> {
+    files.iter().filter(|file| file.extension().is_some_and(|end| end == "spv")).try_for_each(|file| {
+        let run = Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(file).output();
+        let run = run.expect("the tests need `spirv-val`");
+        if run.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&run.stderr).into_owned()) }
+    })
+}
+
+#[test]
+fn every_example_and_library_test_runs_from_its_export_as_from_its_document() {
+    let portable = Device::open(None, true).unwrap().into();
+    let test = |(path, graph): &(PathBuf, String)| {
+        let (folder, text) = (tempfile::tempdir().unwrap(), |error: Error| error.to_string());
+        let document = Module::load_with(path, graph, &options(true)).map_err(text)?;
+        validate(&document.export(&folder, None).map_err(text)?)?;
+        let [wanted, found] = [document, Module::load(&folder).map_err(text)?]
+            .map(|module| frame(&mut Session::new(&portable, &module)?));
+        let (wanted, found) = (wanted.map_err(text)?, found.map_err(text)?);
+        found.iter().zip(&wanted).find_map(|(found, wanted)| difference(found, wanted, 1e-2)).map_or(Ok(()), Err)
+    };
+    let graphs = graphs();
+    assert!(graphs.len() > 50);
+    assert_eq!(failures(&graphs, |(path, graph)| format!("{graph} of {}", path.display()), test), [""; 0]);
+}
+
+fn frozen() -> PathBuf {
+    in_project("tests/tests/plans/frozen")
+}
+
+fn files_of(path: &Path) -> Vec<(String, Vec<u8>)> {
+    Module::load(path).unwrap().exported(None).unwrap().files().unwrap()
+}
+
+#[test]
+fn a_document_gives_the_same_bytes_wherever_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    weft_assets::unpack_examples(folder.path()).unwrap();
+    for name in ["path_tracer.ron", "photo.ron", "poisson.ron"] {
+        assert!(files_of(&folder.path().join(name)) == files_of(&in_project("assets/examples").join(name)), "{name}");
+    }
+}
+
+/// The folder `version_1` was written by the first release from `everything.ron`, and must never change.
+#[test]
+fn an_export_of_version_1_runs() {
+    for path in ["version_1", "everything.ron"] {
+        let mut session = Session::new(&GPU, &Module::load(frozen().join(path)).unwrap()).unwrap();
+        session.set_slice("scene.x", &[3], &[1, 2, 3]).unwrap();
+        session.set("scene.goal", 100).unwrap();
+        (0..2).for_each(|_| session.run().unwrap());
+        assert_eq!(session.read_vec::<i32>("grown").unwrap(), [32, 64, 96]);
+        assert_eq!(session.read_vec::<i32>("picked").unwrap(), [6, 200, 7]);
+        assert_eq!(session.read_vec::<f32>("texel").unwrap(), [0.5, 0.5, 0.5, 1.0]);
+        assert_eq!(session.take_prints().lines[0].text, "2 items");
+        session.set("pick", 2).unwrap();
+        let message = session.run().unwrap_err().to_string();
+        assert!(message.contains("index 2 is outside the heap `heap`") && message.contains("node `look`"), "{message}");
+    }
+}
+
+/// A copy of the frozen export with its `graph.ron` changed.
+fn load_changed(change: impl FnOnce(String) -> String) -> Result<Module> {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in frozen().join("version_1").read_dir().unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+    }
+    let graph = folder.path().join("graph.ron");
+    fs::write(&graph, change(fs::read_to_string(&graph).unwrap())).unwrap();
+    Module::load(&folder)
+}
+
+#[test]
+fn a_newer_or_damaged_export_says_so() {
+    let message = |from: &str, to: &str| load_changed(|text| text.replacen(from, to, 1)).unwrap_err().to_string();
+    assert!(message("version: 1", "version: 2, news: []").contains("has version 2"));
+    assert!(message("shader: 0", "shader: 99").contains("names no shader"));
+    assert!(message("wgsl: \"", "wgsl: \"../").contains("outside its folder"));
+    assert!(
+        load_changed(|text| text[..text.len() / 2].to_owned()).unwrap_err().to_string().contains("is not an export")
+    );
+}
+
+#[test]
+fn a_device_refuses_an_export_that_needs_more_than_it_has() {
+    let module = load_changed(|text| text.replacen("f64: false", "f64: true", 1)).unwrap();
+    let error = Session::new(&Device::open(None, true).unwrap().into(), &module).unwrap_err();
+    assert!(matches!(&error, Error::Device(message) if message.contains("lacks: f64")), "{error}");
+}
+
+#[test]
+fn a_document_called_graph_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("graph.ron");
+    fs::copy(frozen().join("everything.ron"), &path).unwrap();
+    assert!(
+        Module::load(&path).unwrap().export(&folder, None).unwrap_err().to_string().contains("will not be replaced")
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
