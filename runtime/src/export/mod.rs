@@ -2,6 +2,7 @@
 
 mod data;
 mod folder;
+mod lines;
 mod read;
 
 use std::collections::HashSet;
@@ -95,9 +96,8 @@ impl Export {
         for (name, original) in self.data.iter().zip(&self.originals) {
             all.push((name.clone(), std::fs::read(original).map_err(|error| data::unreadable(original, &error))?));
         }
-        let style = ron::ser::PrettyConfig::new().new_line("\n").depth_limit(4);
-        let graph = ron::ser::to_string_pretty(self, style).map_err(|error| Diagnostic::new(error.to_string()))?;
-        all.push((GRAPH_FILE.to_owned(), format!("{}{graph}\n", read::OPENING).into_bytes()));
+        let graph = ron::to_string(self).map_err(|error| Diagnostic::new(error.to_string()))?;
+        all.push((GRAPH_FILE.to_owned(), lines::broken(&format!("{}{graph}", read::OPENING)).into_bytes()));
         Ok(all)
     }
 }
