@@ -1,5 +1,7 @@
-use super::callees;
-use crate::ir::{Arena, Block, Function, Op, walk};
+use std::collections::HashSet;
+
+use super::{callees, ports, walk_steps};
+use crate::ir::{Arena, Block, Function, Op, Program, SlotId, StepOp, walk};
 
 /// What code does that shows in no value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,4 +53,18 @@ impl Effects {
             _ => Effect { prints: matches!(op, Op::Print(_)), fails: matches!(op, Op::Fail(_)) },
         }
     }
+}
+
+/// The slots of the main graph that a launch which prints or asserts has yielded, and what later launches
+/// make of them. Such a launch runs only for their sake, so even one that is overwritten must stay needed.
+pub(crate) fn after_effects(program: &Program) -> HashSet<SlotId> {
+    let (effects, mut found) = (Effects::new(&program.functions), HashSet::new());
+    let has_effect: Vec<_> = program.tasks.items().iter().map(|task| effects.of(&task.function.body).any()).collect();
+    walk_steps(&program.graphs.items()[0].body, &mut |step| {
+        let StepOp::Launch { task, arguments } = &step.op else { return };
+        for port in ports(&program.tasks[*task].function, arguments, &step.results) {
+            found.extend(port.result.filter(|_| has_effect[task.index()] || found.contains(&port.argument)));
+        }
+    });
+    found
 }

@@ -15,7 +15,7 @@ mod uses;
 pub(crate) use cadence::{Cadence, cadences};
 pub(crate) use calls::callees_first;
 pub use calls::{callees, cycles_among, reachable, recursive_cycles};
-pub(crate) use effects::Effects;
+pub(crate) use effects::{Effects, after_effects};
 pub(crate) use memory::{Aliases, Cell};
 pub(crate) use purity::{Nature, Purity};
 pub(crate) use ranges::{Known, Ranges, Symbol};

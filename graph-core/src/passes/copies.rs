@@ -1,32 +1,26 @@
 //! Leads plain data around the serial tasks that only copy it, such as the one that returns a sum.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::rewrite::{main_graph, replace_slots};
-use crate::analysis::{Effects, ports, walk_steps};
-use crate::ir::{Program, SlotId, StepOp};
+use crate::analysis::{after_effects, ports, walk_steps};
+use crate::ir::{Program, StepOp};
 use crate::plan::Term;
 use crate::plan::symbolic::{Outcome, Summary, summarise};
 
 pub(super) fn run(program: &mut Program) {
-    let (summaries, effects) = (summarise(program), Effects::new(&program.functions));
-    let (graph, mut constants, mut same) = (main_graph(&mut program.graphs), HashSet::<SlotId>::new(), HashMap::new());
-    walk_steps(&graph.body, &mut |step| match &step.op {
-        StepOp::Constant(_) => constants.extend(&step.results),
-        StepOp::Launch { task, arguments } if !effects.of(&program.tasks[*task].function.body).any() => {
-            let (ports, summary) =
-                (ports(&program.tasks[*task].function, arguments, &step.results), &summaries[task.index()]);
-            // Any other argument may be all that makes an earlier assertion needed.
-            for (port, outcome) in
-                ports.iter().zip(&summary.outcomes).filter(|(port, _)| constants.contains(&port.argument))
-            {
-                let source = copied(summary, outcome).map(|position| arguments[position]);
-                same.extend(
-                    port.result.zip(source.filter(|source| graph.slots[*source].ty == graph.slots[port.argument].ty)),
-                );
-            }
+    let (summaries, needed) = (summarise(program), after_effects(program));
+    let (graph, mut same) = (main_graph(&mut program.graphs), HashMap::new());
+    walk_steps(&graph.body, &mut |step| {
+        let StepOp::Launch { task, arguments } = &step.op else { return };
+        let summary = &summaries[task.index()];
+        for (port, outcome) in
+            ports(&program.tasks[*task].function, arguments, &step.results).iter().zip(&summary.outcomes)
+        {
+            let source = copied(summary, outcome).map(|position| arguments[position]);
+            let source = source.filter(|source| graph.slots[*source].ty == graph.slots[port.argument].ty);
+            same.extend(port.result.filter(|result| !needed.contains(result)).zip(source));
         }
-        _ => {}
     });
     replace_slots(graph, same);
 }

@@ -29,7 +29,7 @@ fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashS
     walk_steps(&graph.body, &mut |step| match &step.op {
         StepOp::Allocate { .. } => {
             let (slot, element) = (step.results[0], graph.slots[step.results[0]].ty.element());
-            blank.extend((!element.as_ref().is_some_and(has_padding)).then_some((slot, slot)));
+            blank.extend((!element.as_ref().is_some_and(Type::has_padding)).then_some((slot, slot)));
         }
         StepOp::Launch { task: id, arguments } => {
             let task = &program.tasks[*id];
@@ -51,12 +51,4 @@ fn overwritten(program: &Program, graph: &Graph, summaries: &[Summary]) -> HashS
     });
     let seen: HashSet<_> = seen.iter().filter_map(|slot| blank.get(slot)).collect();
     blank.values().filter(|slot| !seen.contains(slot)).copied().collect()
-}
-
-/// A store need not write the bytes between fields, which end up in files.
-fn has_padding(ty: &Type) -> bool {
-    match ty {
-        Type::Array(item, _) => has_padding(item),
-        _ => ty.scalars().iter().map(|(_, scalar)| scalar.size()).sum::<u32>() != ty.size(),
-    }
 }

@@ -3,11 +3,10 @@
 use super::placement::Division;
 use super::schedule::Scheduler;
 use super::symbolic::{Outcome, Summary};
-use super::{Access, Argument, Check, Count, Dispatch, Formula, Home, Op, Piece, Slot, SlotId, Term, TermId};
-use crate::analysis::{Port, ports};
+use super::{Access, Argument, Check, Contents, Count, Dispatch, Formula, Home, Op, Piece, Slot, SlotId, Term, TermId};
+use crate::analysis::{Port, ports, stores_own_element_first};
 use crate::backend::{Entry, HOST_BYTES};
-use crate::fault::SiteKind;
-use crate::ir::{self, Bound, TaskId};
+use crate::ir::{self, Bound, TaskId, TaskKind};
 use crate::types::{Type, WireType};
 
 impl Scheduler<'_> {
@@ -15,8 +14,6 @@ impl Scheduler<'_> {
         let summary = &self.summaries[task.index()];
         let ports = ports(&self.program.tasks[task].function, arguments, &step.results);
         let Division { checks, must_run, is_dispatched } = Division::new(summary, &ports, |slot| self.home(slot));
-        let has_effect =
-            must_run || summary.checks.iter().any(|check| matches!(check.site.kind, SiteKind::Fail { .. }));
         let results: Vec<_> = (ports.iter().zip(&summary.outcomes))
             .filter_map(|(port, outcome)| Some((port.result?, port.argument, outcome)))
             .collect();
@@ -24,9 +21,6 @@ impl Scheduler<'_> {
         let (mut written, mut computed, mut forwarded) = (Vec::new(), Vec::new(), Vec::new());
         for (result, argument, outcome) in results {
             let follows_effect = self.after_effects.contains(&argument);
-            if has_effect || follows_effect {
-                self.after_effects.insert(result);
-            }
             if is_dispatched && self.home(result) == Home::Device {
                 written.push(result.index());
                 continue;
@@ -66,7 +60,8 @@ impl Scheduler<'_> {
             if access == Access::Read && self.home(port.argument) == Home::Host && size <= room {
                 (home, room) = (Home::Host, room - size);
             }
-            arguments.push(Argument { slot: self.at(port.argument, home), access, published: used.handled });
+            let slot = self.blank(task, port).unwrap_or_else(|| self.at(port.argument, home));
+            arguments.push(Argument { slot, access, published: used.handled });
         }
         let argument =
             |resource| ports.iter().find(|port| port.resource == resource).expect("a verified bound").argument;
@@ -79,6 +74,20 @@ impl Scheduler<'_> {
             self.program.tasks[task].kind.ranges().iter().map(|range| (count(range.start), count(range.end))).collect();
         let on_host = arguments.iter().map(|argument| self.plan.slots[argument.slot].home == Home::Host).collect();
         Dispatch { shader: self.entries.insert_full(Entry { task, on_host }).0, ranges, arguments, stages }
+    }
+
+    /// New memory for plain data that a serial task overwrites, which saves uploading what it was.
+    fn blank(&mut self, task: TaskId, port: &Port) -> Option<SlotId> {
+        let (task, slot) = (&self.program.tasks[task], &self.plan.slots[port.argument.index()]);
+        let is_overwritten = port.result.is_some()
+            && task.kind == TaskKind::Serial
+            && slot.home == Home::Host
+            && !slot.ty.as_plain()?.has_padding()
+            && !self.after_effects.contains(&port.argument)
+            && stores_own_element_first(&task.function, port.resource);
+        let blank = is_overwritten.then(|| self.sibling(port.argument, Home::Device))?;
+        self.emit(vec![blank], Op::Allocate { shape: Vec::new(), contents: Contents::Overwritten });
+        Some(blank)
     }
 
     /// Returns a slot that stands for having made the checks.

@@ -23,7 +23,6 @@ pub(super) struct Scheduler<'a> {
     pub entries: IndexSet<Entry>,
     /// Slots whose value can be had without the step that sets them.
     pub counts: HashMap<SlotId, Count>,
-    /// Slots that come from a launch which prints or asserts. What replaces one must still wait for it.
     pub after_effects: HashSet<ir::SlotId>,
     graph: &'a Graph,
     twins: HashMap<SlotId, SlotId>,
@@ -43,7 +42,8 @@ pub(super) fn schedule(program: &Program, graph: &Graph, summaries: &[Summary]) 
         origins: vec![Origin::default()],
         ..Plan::default()
     };
-    let (entries, counts, after_effects, twins, origins, excerpts, steps, origin) = Default::default();
+    let after_effects = crate::analysis::after_effects(program);
+    let (entries, counts, twins, origins, excerpts, steps, origin) = Default::default();
     Scheduler {
         program,
         summaries,

@@ -57,6 +57,14 @@ impl Type {
         }
     }
 
+    /// Whether it has bytes that are no scalar's. A store need not write them, and they end up in files.
+    pub(crate) fn has_padding(&self) -> bool {
+        match self {
+            Type::Array(item, _) => item.has_padding(),
+            _ => self.scalars().iter().map(|(_, scalar)| scalar.size()).sum::<u32>() != self.size(),
+        }
+    }
+
     /// Every scalar inside with its byte offset, in the order of the parts: a matrix column by column.
     pub fn scalars(&self) -> Vec<(u32, Scalar)> {
         let mut found = Vec::new();

@@ -1,6 +1,10 @@
 //! What fusion needs to know of the program as it was.
 
-use crate::analysis::{Cadence, Effects, Sizes, Touch, cadences, reachable, recursive_cycles, touches, walk_steps};
+use std::collections::HashSet;
+
+use crate::analysis::{
+    Cadence, Effects, Sizes, Touch, after_effects, cadences, reachable, recursive_cycles, touches, walk_steps,
+};
 use crate::ir::{Function, Op, Program, SlotId, Step, StepOp, Task, walk};
 use crate::plan::Home;
 use crate::plan::placement::place;
@@ -12,6 +16,7 @@ pub(super) struct Facts {
     pub summaries: Vec<Summary>,
     pub homes: Vec<Home>,
     pub cadences: Vec<Cadence>,
+    pub after_effects: HashSet<SlotId>,
     pub is_zeroed: Vec<bool>,
     /// How often each slot is read. A cell of a group counts once.
     uses: Vec<usize>,
@@ -57,6 +62,7 @@ impl Facts {
             tasks: task_facts(program),
             homes: place(program, graph, &summaries),
             cadences: cadences(graph),
+            after_effects: after_effects(program),
             summaries,
             is_zeroed,
             uses,

@@ -76,7 +76,7 @@ impl Group {
         let is_even = (self.members.iter().chain(&later.members))
             .all(|member| member.ranges.is_empty() || member.ranges == later.ranges());
         let cells = match (self.ranges(), later.ranges()) {
-            ([], [_, ..]) => self.as_prologue().filter(|_| feeds)?,
+            ([], [_, ..]) => self.as_prologue(facts).filter(|_| feeds)?,
             _ => (feeds || is_even).then(|| self.cells.clone())?,
         };
         let mut merger = Merger::new(cells, later.ranges().is_empty(), facts);
@@ -120,9 +120,12 @@ impl Group {
     }
 
     /// The cells of serial tasks that each thread of a parallel task is to repeat.
-    fn as_prologue(&self) -> Option<Vec<Cell>> {
+    fn as_prologue(&self, facts: &Facts) -> Option<Vec<Cell>> {
         let is_light = !self.traits.loops && !self.traits.fails && self.traits.values <= PROLOGUE_VALUES;
-        let can_repeat = |cell: &Cell| cell.result.is_none() || !cell.is_array && !cell.touch.indirect;
+        let can_repeat = |cell: &Cell| {
+            cell.result
+                .is_none_or(|result| !cell.is_array && !cell.touch.indirect && !facts.after_effects.contains(&result))
+        };
         let mut cells = (is_light && self.cells.iter().all(can_repeat)).then(|| self.cells.clone())?;
         cells.iter_mut().for_each(|cell| cell.is_repeated = cell.result.is_some());
         Some(cells)
