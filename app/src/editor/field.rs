@@ -110,7 +110,8 @@ impl Field<'_> {
         if is_typing(ui, typing) {
             // A long expression is typed in a line that reaches past its card.
             let wide = rect.with_max_x(rect.left() + 3.0 * theme::card::WIDTH * self.zoom).intersect(ui.clip_rect());
-            let rect = if self.label.is_empty() { wide.with_max_y(rect.top() + theme::card::ROW * self.zoom) } else { rect };
+            let rect =
+                if self.label.is_empty() { wide.with_max_y(rect.top() + theme::card::ROW * self.zoom) } else { rect };
             return (line(ui, typing, rect, self.name, self.text, self.zoom).map(|text| self.typed(text)), None);
         }
         let is_number = number(self.text).is_some();

@@ -63,10 +63,15 @@ impl Dependencies {
     }
 
     fn reusable(&self, plan: &Plan) -> Vec<SlotId> {
-        let steps = || plan.body.steps.iter();
         // Allocating again costs less than the copy that keeping the memory would force.
-        let blank: HashSet<_> =
-            steps().filter(|step| matches!(step.op, Op::Allocate { .. })).map(|step| step.results[0]).collect();
+        let mut blank = HashSet::new();
+        for step in &plan.body.steps {
+            let is_blank = match step.op {
+                Op::Forward { value, .. } => blank.contains(&value),
+                _ => matches!(step.op, Op::Allocate { .. }),
+            };
+            blank.extend(is_blank.then_some(step.results[0]));
+        }
         let mut found = Vec::new();
         for position in self.needed(plan, EVERYTHING, &|_| true) {
             let step = &plan.body.steps[position];

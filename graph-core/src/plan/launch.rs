@@ -86,7 +86,7 @@ impl Scheduler<'_> {
             && !self.after_effects.contains(&port.argument)
             && stores_own_element_first(&task.function, port.resource);
         let blank = is_overwritten.then(|| self.sibling(port.argument, Home::Device))?;
-        self.emit(vec![blank], Op::Allocate { shape: Vec::new(), contents: Contents::Overwritten });
+        self.emit(vec![blank], Op::Allocate { shape: Vec::new(), contents: Contents::Overwritten, excerpt: None });
         Some(blank)
     }
 

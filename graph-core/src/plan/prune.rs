@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::{Contents, Op, Plan, Region, Role, SlotId};
 use crate::backend::Entry;
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Wanted {
     No,
     Shape,
@@ -41,10 +41,11 @@ fn prune_region(region: &mut Region, wanted: &mut [Wanted]) {
         {
             *contents = Contents::Unused;
         }
+        let read = if matches!(step.op, Op::Forward { .. }) { wanted[step.results[0]] } else { Wanted::Content };
         step.own_slots(&mut |slot, role| match role {
-            Role::Borrowed | Role::Taken => wanted[*slot] = Wanted::Content,
-            Role::Measured if wanted[*slot] == Wanted::No => wanted[*slot] = Wanted::Shape,
-            Role::Measured | Role::Defined => {}
+            Role::Borrowed | Role::Taken => wanted[*slot] = wanted[*slot].max(read),
+            Role::Measured => wanted[*slot] = wanted[*slot].max(Wanted::Shape),
+            Role::Defined => {}
         });
         step.regions_mut().for_each(|inner| prune_region(inner, wanted));
         region.steps.push(step);

@@ -134,7 +134,13 @@ impl<'a> Verifier<'a> {
         if let Some(position) = read.iter().rposition(|(slot, role)| (Some(*slot), *role) == (until, Role::Borrowed)) {
             read.remove(position);
         }
-        read.into_iter().try_for_each(|(slot, role)| self.readable(slot, role))?;
+        let is_unused = match step.op {
+            Op::Forward { value, .. } => self.status.get(value) == Some(&Status::Shaped),
+            _ => matches!(step.op, Op::Allocate { contents: Contents::Unused, .. }),
+        };
+        let is_forwarded = is_unused && matches!(step.op, Op::Forward { .. });
+        read.into_iter()
+            .try_for_each(|(slot, role)| self.readable(slot, if is_forwarded { Role::Measured } else { role }))?;
         match &step.op {
             Op::Compute(formula) => self.formula(formula, &step.results)?,
             Op::Dispatch(dispatch) => self.dispatch(dispatch, step)?,
@@ -152,7 +158,6 @@ impl<'a> Verifier<'a> {
                 self.simple(simple, step.results[0])?;
             }
         }
-        let is_unused = matches!(step.op, Op::Allocate { contents: Contents::Unused, .. });
         step.results
             .iter()
             .try_for_each(|slot| self.define(*slot, if is_unused { Status::Shaped } else { Status::Set }))

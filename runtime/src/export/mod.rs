@@ -65,11 +65,13 @@ impl Module {
         // The folders that lead to a source depend on where weft was run, and an export must not.
         let (mut program, mut plan) = (program.clone().into_program(), Plan::clone(&tuned.0.plan));
         program.sources.items_mut().iter_mut().for_each(|source| strip_folders(&mut source.name));
-        plan.body.walk_mut(&mut |step| {
-            if let Op::Compute(formula) = &mut step.op {
+        plan.body.walk_mut(&mut |step| match &mut step.op {
+            Op::Compute(formula) => {
                 let excerpts = formula.checks.iter_mut().filter_map(|check| check.site.excerpt.as_mut());
                 excerpts.for_each(|excerpt| strip_folders(&mut excerpt.file));
             }
+            Op::Allocate { excerpt: Some(excerpt), .. } => strip_folders(&mut Arc::make_mut(excerpt).file),
+            _ => {}
         });
         let target = self.0.options.target(device);
         let code = emit(&ir::verify(program)?, entries, &target)?;

@@ -47,6 +47,13 @@ fn maps_fuse_into_reductions_in_called_graphs() {
 }
 
 #[test]
+fn an_array_whose_shape_is_checked_still_takes_no_memory() {
+    let text = two_arrays().expr("both", "x * y", "x=x y=y").call("dot", "std::sum", "x=both").main("", "out=dot.out");
+    let cost = cost(&text, &[("x", floats(&[LENGTH])), ("y", floats(&[LENGTH]))]);
+    assert_eq!((cost.dispatches, cost.peak_bytes / BYTES), (1, 2));
+}
+
+#[test]
 fn an_input_that_is_written_only_to_be_summed_is_not_copied() {
     let graph = one_array().kernel("bump", "bump", "dst=x").call("sum", "std::sum", "x=bump.dst");
     assert_eq!(counts(graph, "out=sum.out"), (1, 1));

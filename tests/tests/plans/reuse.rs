@@ -60,6 +60,16 @@ fn a_kept_array_is_not_written_in_place() {
 }
 
 #[test]
+fn a_new_array_is_not_kept_for_having_an_unchanged_shape() {
+    let graph = Graph::new("x: NdArray<f32>; y: NdArray<f32>").node("frame", "Frame()");
+    let text = graph.expr("mix", "x * time + y", "x=x y=y time=frame.time").main("", "out=mix");
+    on_both(&text, &[("x", floats(&[64])), ("y", floats(&[64]))], |session| {
+        assert_eq!([(); 3].map(|()| dispatches(session)), [1; 3]);
+        assert_eq!(session.statistics().copied_bytes, 0);
+    });
+}
+
+#[test]
 fn a_state_is_stepped_in_place() {
     let graph = Graph::new("n: i32").kernel("ramp", "ramp", "n=n").state("x", "ramp.dst", "bump.dst");
     on_both(&graph.kernel("bump", "bump", "dst=x").main(KERNELS, "out=bump.dst"), &[("n", 2.into())], |session| {

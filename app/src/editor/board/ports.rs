@@ -33,7 +33,9 @@ pub(super) fn cards<'a>(
             doc: outline.doc.clone(),
             at: Pos2::ZERO,
             code_rows: match graph.nodes.get(name) {
-                Some(Node::Expr { code, .. }) => 1 + usize::from(code.chars().count() > LETTERS_A_ROW) + usize::from(code.len() > 3 * LETTERS_A_ROW),
+                Some(Node::Expr { code, .. }) => {
+                    1 + usize::from(code.chars().count() > LETTERS_A_ROW) + usize::from(code.len() > 3 * LETTERS_A_ROW)
+                }
                 _ => 0,
             },
             inlets: if kind == Kind::Input { Vec::new() } else { inlets(graph, name, outline, with_packs) },

@@ -152,7 +152,8 @@ impl Face<'_> {
             range: None,
             zoom: self.zoom(),
         };
-        let (changed, response) = field.show(ui, self.inside(self.card.row(0) | self.card.row(self.card.code_rows - 1)));
+        let (changed, response) =
+            field.show(ui, self.inside(self.card.row(0) | self.card.row(self.card.code_rows - 1)));
         response.map(|response| response.on_hover_text(egui::RichText::new(code).monospace()));
         if let Some(code) = changed {
             actions.push(Action::EditGraph(
