@@ -6,6 +6,8 @@ pub const NESTING: usize = 128;
 pub const EXPRESSION_LENGTH: usize = 2_000;
 /// Bytes in one value of a plain type.
 pub const TYPE_BYTES: u32 = 1 << 20;
+/// Names and brackets in one type, written out with its aliases.
+pub const TYPE_PARTS: usize = 2_000;
 /// Instances of generic functions in one program.
 pub const GENERIC_INSTANCES: usize = 20_000;
 /// Functions that call one another in a chain, recursion aside.
@@ -36,7 +38,7 @@ pub const INLINED_STEPS: usize = 4_000_000;
 pub const IMPORT_DEPTH: usize = 64;
 /// Members of one pack, with those of the packs inside it.
 pub const PACK_MEMBERS: usize = 65_536;
-/// Blocks inside one another in the IR, where each `else if` and `match` arm is one more.
+/// Blocks inside one another in the IR.
 pub const BLOCK_NESTING: usize = 1_024;
 /// Bytes in one array on the interpreter, and in the variables of one workgroup.
 pub const INTERPRETER_BYTES: u64 = 1 << 33;

@@ -1,4 +1,4 @@
-//! Times the `weft` command on graphs of 1,000 and 10,000 nodes, and on documents past each limit.
+//! Times the `weft` command on long sources, on graphs of 1,000 and 10,000 nodes, and on documents past each limit.
 //!
 //! `cargo build --release && cargo bench -p weft-tests --bench sizes -- "$PWD/target/release/weft" [DEVICE]`
 
@@ -11,6 +11,28 @@ use tempfile::TempDir;
 const KERNELS: &str = "
 #[kernel] fn shuffle(k: i32, x: &NdArray<i32>, #[shape(x.shape)] y: &mut NdArray<i32>) {
     for i in y { y[i] = x.wrapped(7 * i + 3) + k; }
+}";
+
+/// Twenty lines of everyday code, in which `@` stands for a number that makes the names unique.
+const SAMPLE: &str = "struct Body@ { position: Vec3, velocity: Vec3, mass: f32 }
+fn pull@(a: &Body@, to: Vec3) -> Option<Vec3> {
+    let offset = to - a.position;
+    if offset.length_squared() < 1e-6 { return None; }
+    Some(offset.normalize() * a.mass / (offset.length() + @.0))
+}
+#[kernel]
+fn step@(bodies: &mut NdArray<Body@>, wells: &NdArray<Vec3>, dt: f32) -> f32 {
+    let mut energy = 0.0;
+    for i in bodies {
+        let mut force = Vec3::ZERO;
+        for k in 0..wells.len() {
+            if let Some(part) = pull@(&bodies[i], wells[k]) { force += part; }
+        }
+        bodies[i].velocity += force * dt;
+        bodies[i].position = (bodies[i].position + bodies[i].velocity * dt).clamp(-Vec3::ONE, Vec3::ONE);
+        energy += 0.5 * bodies[i].mass * bodies[i].velocity.dot(bodies[i].velocity);
+    }
+    energy
 }";
 
 /// What the node of a number is, given the wire from the one before it, and the member that it passes on.
@@ -31,7 +53,15 @@ fn main() {
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("case.ron");
 
-    println!("| A chain of | Nodes | `check`, ms | `run`, ms |\n|---|---|---|---|");
+    println!("| Lines of kernels | `check`, ms |\n|---|---|");
+    for count in [2_000, 20_000] {
+        std::fs::write(&file, long_source(count)).unwrap();
+        let (milliseconds, output) = time(&weft, &["check"], &file);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        println!("| {count} | {milliseconds:.0} |");
+    }
+
+    println!("\n| A chain of | Nodes | `check`, ms | `run`, ms |\n|---|---|---|---|");
     for (name, link) in CHAINS {
         for nodes in [1_000, 10_000] {
             std::fs::write(&file, chain(nodes, link)).unwrap();
@@ -70,6 +100,18 @@ fn document(source: &str, graphs: &str) -> String {
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (1..=count).map(|number| line(number) + "\n").collect()
+}
+
+/// Each kernel has a node, so all are lowered.
+fn long_source(line_count: usize) -> String {
+    let count = line_count / SAMPLE.lines().count();
+    let nodes = lines(count, |n| {
+        let arguments = format!(r#""bodies": Wire("a{n}"), "wells": Value("[Vec3::X]"), "dt": Value("0.1")"#);
+        format!(
+            r#""a{n}": Array(of: "Body{n}", shape: [Value("8")]), "n{n}": Kernel(name: "step{n}", args: {{{arguments}}}),"#
+        )
+    });
+    document(&lines(count, |n| SAMPLE.replace('@', &n.to_string())), &format!(r#""main": Graph(nodes: {{{nodes}}})"#))
 }
 
 fn chain(length: usize, (node, member): Link) -> String {

@@ -57,6 +57,10 @@ impl Error {
         }
     }
 
+    pub fn is_new(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn is_unknown_name(&self) -> bool {
         self.0.as_ref().is_some_and(|content| content.message.starts_with("cannot find"))
     }

@@ -125,6 +125,8 @@ impl Compiler {
             }
             self.generic_instances += 1;
             if self.generic_instances > GENERIC_INSTANCES {
+                self.unchecked.clear();
+
                 return Err(Error::new(
                     span,
                     format!("generic functions are used past the limit of {GENERIC_INSTANCES} ways"),
@@ -158,7 +160,7 @@ impl Compiler {
         let first_error = self.diagnostics.len();
         let body = self.expanding(&declaration.ident, |compiler| check::function(compiler, id, function, &arguments));
         let body = body.map(Arc::new).map_err(|error| self.report(error));
-        if !arguments.is_empty() {
+        if !arguments.is_empty() && self.diagnostics.len() > first_error {
             self.explain_instance(id, first_error);
         }
         self.instances[id.index()].body = Some(body.clone());

@@ -20,6 +20,8 @@ mod rules;
 mod scope;
 mod specialise;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod ty;
 mod wire;
 
@@ -65,6 +67,7 @@ pub struct Compiler {
     in_progress: Vec<Span>,
     /// With how deeply each nests.
     wire_types: HashMap<Ty, (WireType, usize)>,
+    refused_structs: HashSet<Ty>,
     declared_types: HashMap<WireType, Ty>,
     constants: HashMap<(ConstId, Vec<Ty>), constants::Evaluated>,
     instances: Instances,

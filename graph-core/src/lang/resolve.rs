@@ -54,7 +54,7 @@ pub(super) fn numeric_type(name: &str) -> Option<Ty> {
 
 impl Compiler {
     pub(super) fn ty(&mut self, scope: &Scope, ty: &ast::Type, holes: &mut Holes) -> Result<Ty> {
-        Ok(match &ty.kind {
+        let resolved = match &ty.kind {
             TypeKind::Infer => hole(holes, ty.span, "`_` cannot stand here")?,
             TypeKind::Constant(_) => return Err(Error::new(ty.span, "expected a type, found a value")),
             TypeKind::Reference { mutable, to } => self.ty(scope, to, holes)?.reference(*mutable),
@@ -65,7 +65,8 @@ impl Compiler {
                 Ty::of(Head::Array, [self.ty(scope, item, holes)?, self.array_length(scope, length)?])
             }
             TypeKind::Path(path) => self.named_type(scope, &path.segments, holes)?,
-        })
+        };
+        if resolved.is_oversized() { Err(super::wire::oversized(ty.span)) } else { Ok(resolved) }
     }
 
     pub(super) fn array_length(&mut self, scope: &Scope, length: &ast::Expr) -> Result<Ty> {

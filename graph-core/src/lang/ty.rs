@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::items::{EnumId, StructId};
+use crate::limits::{NESTING, TYPE_PARTS};
 use crate::types::Scalar;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,8 @@ pub(super) enum Head {
     },
     /// In the prelude: any way to write an index with this many axes.
     Index,
+    /// Stands for a type that is past the limits.
+    Oversized,
 }
 
 impl Ty {
@@ -109,6 +112,11 @@ impl Ty {
         test(self) || self.arguments().iter().any(|argument| argument.contains(test))
     }
 
+    /// As far as it is known by itself.
+    pub fn is_oversized(&self) -> bool {
+        Unknowns::default().is_oversized(self)
+    }
+
     pub fn is_known(&self) -> bool {
         !self.contains(&|ty| matches!(ty, Ty::Unknown(_) | Ty::Broken))
     }
@@ -155,7 +163,7 @@ impl Unknowns {
     /// The type with its outermost layer as far known as it is.
     pub fn shallow<'a>(&'a self, mut ty: &'a Ty) -> Ty {
         while let Ty::Unknown(index) = ty
-            && let Some(known) = &self.0[*index].1
+            && let Some((_, Some(known))) = self.0.get(*index)
         {
             ty = known;
         }
@@ -164,15 +172,33 @@ impl Unknowns {
 
     pub fn sort(&self, ty: &Ty) -> Option<Sort> {
         match self.shallow(ty) {
-            Ty::Unknown(index) => Some(self.0[index].0),
+            Ty::Unknown(index) => Some(self.0.get(index).map_or(Sort::Anything, |(sort, _)| *sort)),
             _ => None,
         }
     }
 
+    /// Types share their parts, so a few lines can make one that would take for ever to write out.
+    pub fn is_oversized(&self, ty: &Ty) -> bool {
+        !self.fits(ty, &mut { TYPE_PARTS }, NESTING)
+    }
+
+    fn fits(&self, ty: &Ty, parts: &mut usize, depth: usize) -> bool {
+        *parts = parts.saturating_sub(1);
+        *parts > 0
+            && self.shallow(ty).arguments().iter().all(|argument| depth > 0 && self.fits(argument, parts, depth - 1))
+    }
+
     pub fn deep(&self, ty: &Ty) -> Ty {
         match self.shallow(ty) {
+            whole @ Ty::Applied(..) if self.is_oversized(&whole) => Ty::of(Head::Oversized, []),
+            whole => self.substituted(&whole),
+        }
+    }
+
+    fn substituted(&self, ty: &Ty) -> Ty {
+        match self.shallow(ty) {
             Ty::Applied(head, arguments) if !arguments.iter().all(Ty::is_known) => {
-                Ty::Applied(head, arguments.iter().map(|argument| self.deep(argument)).collect())
+                Ty::Applied(head, arguments.iter().map(|argument| self.substituted(argument)).collect())
             }
             other => other,
         }
@@ -180,7 +206,7 @@ impl Unknowns {
 
     /// Gives the literals inside their fallback types.
     pub fn settle(&mut self, ty: &Ty) -> Ty {
-        match self.shallow(ty) {
+        match self.deep(ty) {
             Ty::Unknown(index) => self.0[index].1 = self.0[index].0.fallback().map(Ty::Scalar),
             other => other.arguments().iter().for_each(|argument| drop(self.settle(argument))),
         }

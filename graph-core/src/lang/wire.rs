@@ -10,12 +10,12 @@ use super::scope::Scope;
 use super::syntax::ast;
 use super::ty::{Head, Sort, Ty, Unknowns};
 use crate::ir::Span;
-use crate::limits::{NESTING, TYPE_BYTES};
+use crate::limits::{NESTING, TYPE_BYTES, TYPE_PARTS};
 use crate::types::{EnumType, Field, Member, PackType, StructType, Type, WireType};
 
 impl Compiler {
     pub(super) fn show(&self, ty: &Ty, unknowns: &Unknowns) -> String {
-        let ty = unknowns.shallow(ty);
+        let ty = unknowns.deep(ty);
         let shown: Vec<_> = ty.arguments().iter().map(|argument| self.show(argument, unknowns)).collect();
         let applied =
             |name: &str| if shown.is_empty() { name.to_owned() } else { format!("{name}<{}>", shown.join(", ")) };
@@ -119,7 +119,19 @@ impl Compiler {
         if let Some((known, _)) = self.wire_types.get(ty) {
             return Ok(known.clone());
         }
+        if self.refused_structs.contains(ty) {
+            return Err(Reported.into());
+        }
+        self.new_wire_type(ty, head, arguments, span).map_err(|error| match head {
+            // What is wrong with a struct is said once, and not again for each that holds it.
+            Head::Struct(_) if ty.is_known() && self.refused_structs.insert(ty.clone()) => self.report(error).into(),
+            _ => error,
+        })
+    }
+
+    fn new_wire_type(&mut self, ty: &Ty, head: Head, arguments: &[Ty], span: Span) -> Result<WireType> {
         let wire = self.applied_type(ty, head, arguments, span)?;
+
         let parts = match head {
             Head::Struct(id) => self.field_types(id, arguments)?,
             _ => arguments.to_vec(),
@@ -142,6 +154,7 @@ impl Compiler {
             Error::new(span, format!("there is no `{}`: {why}", compiler.show(ty, &Unknowns::default())))
         };
         let plain = match (head, arguments) {
+            (Head::Oversized, _) => return Err(oversized(span)),
             (Head::Sampler, _) => Type::Sampler,
             (Head::Tuple, items) => {
                 Type::Tuple(items.iter().map(|item| self.part_type(item, span)).collect::<Result<_>>()?)
@@ -291,6 +304,11 @@ pub(super) fn check_size(ty: &WireType, span: Span) -> Result<()> {
         return Err(error.help("keep large data in an `NdArray`"));
     }
     Ok(())
+}
+
+pub(super) fn oversized(span: Span) -> Error {
+    Error::new(span, format!("this type is past the limit of {TYPE_PARTS} parts or {NESTING} levels"))
+        .help("name its parts as structs")
 }
 
 /// Bytes of plain data, counting a resource as the descriptor that a shader holds for it.

@@ -9,12 +9,21 @@ use crate::lang::error::{Error, Reported, Result};
 use crate::lang::syntax::all_distinct;
 use crate::lang::syntax::ast::{self, ExprKind, Ident, Name};
 use crate::lang::ty::{Head, Sort, Ty};
+use crate::lang::wire::oversized;
 use crate::lang::with_stack;
 use crate::types::Scalar;
 
+/// After so many, the rest of a body is not looked at.
+const ERRORS_A_BODY: usize = 100;
+
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Expr {
-        let checked = with_stack(|| self.try_expr(expr));
+        let checked =
+            if self.errors < ERRORS_A_BODY { with_stack(|| self.try_expr(expr)) } else { Err(Reported.into()) };
+        let checked = checked.and_then(|checked| {
+            if self.unknowns.is_oversized(&checked.ty) { Err(oversized(expr.span)) } else { Ok(checked) }
+        });
+
         self.recover(checked, expr.span)
     }
 

@@ -116,6 +116,7 @@ struct Checker<'c> {
     constants: Vec<(ConstId, Vec<Ty>, Span)>,
     obligations: Vec<(Span, Obligation)>,
     failed: bool,
+    errors: usize,
 }
 
 struct Target {
@@ -162,6 +163,7 @@ impl<'c> Checker<'c> {
             constants: Vec::new(),
             obligations: Vec::new(),
             failed: false,
+            errors: 0,
         }
     }
 
@@ -178,6 +180,8 @@ impl<'c> Checker<'c> {
 
     fn fail(&mut self, error: Error) {
         self.failed = true;
+        self.errors += usize::from(error.is_new());
+
         self.compiler.report(error);
     }
 

@@ -117,6 +117,8 @@ impl Checker<'_> {
             }
             PatternKind::Array(parts) => match (&ty, ty.arguments().get(1).map(|count| self.shallow(count))) {
                 (Ty::Applied(Head::Array, arguments), Some(Ty::Constant(count))) => {
+                    self.compiler.plain_type(&Ty::array(Ty::BOOL, count), span)?;
+
                     self.listed(parts, &vec![arguments[0].clone(); count as usize], mode, span)
                 }
                 _ => Err(Error::new(span, format!("this pattern is for a fixed array, not for `{}`", self.show(&ty)))),

@@ -4,8 +4,8 @@ use crate::lang::check::tree::Expr;
 use crate::lang::error::{Error, Result};
 use crate::types::Type;
 
-/// Fixed arrays with more items are compared in a loop.
-const UNROLLED_ITEMS: u32 = 8;
+/// Larger fixed arrays are compared in a loop.
+const UNROLLED_BYTES: u32 = 32;
 
 impl Lowerer<'_> {
     pub(super) fn unary(&mut self, operator: Builtin, operand: ValueId) -> ValueId {
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
                 let each = self.ir.builtin(Builtin::Eq, [left, right]);
                 Ok(self.ir.builtin(Builtin::All, [each]))
             }
-            Type::Array(_, count) if count > UNROLLED_ITEMS => self.equal_items(left, right, count),
+            ty @ Type::Array(_, count) if ty.size() > UNROLLED_BYTES => self.equal_items(left, right, count),
             Type::BOOL if self.ir.as_integer(right) == Some(1) => Ok(left),
             Type::BOOL if self.ir.as_integer(right) == Some(0) => Ok(self.unary(Builtin::Not, left)),
             ty if ty.stored_as().is_some() => {
