@@ -36,6 +36,8 @@ pub(super) fn numeric_type(name: &str) -> Option<Ty> {
     if matches!(name, "usize" | "isize") {
         return Some(Ty::I32);
     }
+    // glam's aligned twins.
+    let name = if matches!(name, "Vec3A" | "Mat3A") { &name[..4] } else { name };
     if let Some(scalar) = Scalar::from_name(name) {
         return Some(Ty::Scalar(scalar));
     }

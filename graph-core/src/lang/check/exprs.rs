@@ -2,6 +2,7 @@
 
 use super::blocks::Position;
 use super::finish::Obligation;
+use super::places::COMPONENTS;
 use super::tree::{Expr, Kind, Schedule};
 use super::{Checker, Join};
 use crate::ir::Span;
@@ -168,14 +169,14 @@ impl Checker<'_> {
     /// The struct that a literal or a pattern names, with the names and types of its fields.
     pub(super) fn struct_named(&mut self, path: &ast::Path) -> Result<(Ty, Vec<(Name, Ty)>)> {
         let ty = self.compiler.named_type(&self.scope, &path.segments, &mut Some(&mut self.unknowns))?;
+        if let Ty::Vector(scalar, count) = ty {
+            return Ok((
+                ty,
+                COMPONENTS[..count.into()].iter().map(|name| (Name::from(*name), Ty::Scalar(scalar))).collect(),
+            ));
+        }
         let Ty::Applied(Head::Struct(id), arguments) = &ty else {
-            let error = Error::new(path.span, format!("`{}` is not a struct", self.show(&ty)));
-            let constructor = self.show(&ty).to_lowercase();
-            return Err(if matches!(ty, Ty::Vector(..)) {
-                error.help(format!("write `{constructor}(..)`"))
-            } else {
-                error
-            });
+            return Err(Error::new(path.span, format!("`{}` is not a struct", self.show(&ty))));
         };
         let types = self.compiler.field_types(*id, arguments)?;
         let fields = self.compiler.items.field_names(*id).into_iter().map(Name::from).zip(types).collect();

@@ -31,6 +31,9 @@ fn shortened(path: &[Segment]) -> Vec<Segment> {
         ["std" | "core", "f32" | "f64", "consts", _] => &[1, 3],
         ["f32" | "f64", "consts", _] => &[0, 2],
         ["std" | "core", "mem", _] => &[2],
+        ["std" | "core", "cmp", "min" | "max"] => &[2],
+        ["cmp", "min" | "max"] => &[1],
+
         ["std" | "core", owner, _] if numeric_type(owner).is_some() => &[1, 2],
         ["consts" | "mem" | "glam", _] | ["Option", "Some" | "None"] => &[1],
         _ => return path.to_vec(),
@@ -75,10 +78,16 @@ impl Checker<'_> {
         {
             return Ok(Named::Value(value));
         }
-        // `mem::swap` and `consts::E` are the built-in ones, whatever else has the name.
-        let declared = match segments.len() < path.segments.len() && owner.is_empty() {
-            true => self.compiler.items.own(PRELUDE, &last.ident.name, Namespace::Values),
-            false => self.compiler.declaration(&self.scope, segments, Namespace::Values)?,
+        let declared = self.compiler.declaration(&self.scope, segments, Namespace::Values)?;
+        let built_in = || self.compiler.items.own(PRELUDE, &last.ident.name, Namespace::Values);
+        let declared = match declared {
+            // `mem::swap` and `consts::E` are the built-in ones, whatever else has the name.
+            _ if owner.is_empty() && segments.len() < path.segments.len() => built_in(),
+            // `min(a, b)` cannot mean the kernel `std::min`.
+            Some(Def::Function(id)) if owner.is_empty() && self.compiler.items.functions[id].ast.is_kernel => {
+                built_in().or(declared)
+            }
+            other => other,
         };
         match declared {
             Some(Def::Function(id)) => return Ok(Named::Function(id, Vec::new())),

@@ -66,7 +66,10 @@ impl Checker<'_> {
     }
 
     fn is_ordered(&self, ty: &Ty) -> bool {
-        matches!(self.shallow(ty), Ty::Scalar(_) | Ty::Unknown(_) | Ty::Applied(Head::Enum(_), _))
+        match self.shallow(ty) {
+            Ty::Applied(Head::Tuple, items) => !items.is_empty() && items.iter().all(|item| self.is_ordered(item)),
+            other => matches!(other, Ty::Scalar(_) | Ty::Unknown(_) | Ty::Applied(Head::Enum(_), _)),
+        }
     }
 
     fn arithmetic(&mut self, operator: Builtin, one: &Ty, other: &Ty) -> Option<Ty> {

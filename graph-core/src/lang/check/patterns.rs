@@ -81,6 +81,9 @@ impl Checker<'_> {
         match (&pattern.kind, ty.as_reference()) {
             (PatternKind::Wild, _) => return Ok(Pattern::Wild),
             (PatternKind::Name { ident, mutable, inner }, _) if !(mode.refutable && self.names_constant(ident)) => {
+                if mode.refutable && inner.is_none() && !mutable {
+                    self.refuse_lookalike(ident, &ty)?;
+                }
                 let inner = inner.as_ref().map_or(Pattern::Wild, |inner| self.pattern(inner, &ty, mode));
                 let reference = mode.by_reference.filter(|_| !mutable && ty.as_reference().is_none());
                 let bound = reference.map_or(ty.clone(), |mutable| ty.reference(mutable));
@@ -149,6 +152,30 @@ impl Checker<'_> {
         Err(Error::new(
             span,
             format!("this pattern is for `{}`, and the value is `{}`", self.show(pattern), self.show(value)),
+        ))
+    }
+
+    /// A bare variant or a misspelt constant would be a new variable, and silently match everything.
+    fn refuse_lookalike(&self, Ident { name, span }: &Ident, ty: &Ty) -> Result<()> {
+        if let Some(Head::Enum(id)) = self.shallow(ty.referent()).head() {
+            let declared = &self.compiler.items.enums[id].ast;
+            if declared.variants.iter().any(|(variant, _)| variant.name == *name) {
+                let error = Error::new(*span, format!("`{name}` here is a new variable, which matches everything"));
+                return Err(error.help(format!("write `{}::{name}`", declared.ident.name)));
+            }
+        }
+        if name.len() < 3
+            || name.contains(char::is_lowercase)
+            || name.starts_with('_')
+            || !name.contains(char::is_uppercase)
+        {
+            return Ok(());
+        }
+        let error =
+            Error::new(*span, format!("cannot find the constant `{name}`")).help("name a new variable in lower case");
+        Err(error.did_you_mean(
+            name,
+            self.scope.names().chain(self.compiler.items.visible(self.scope.module, Namespace::Values)),
         ))
     }
 

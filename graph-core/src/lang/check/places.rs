@@ -8,7 +8,7 @@ use crate::lang::syntax::ast::{self, ExprKind, Ident};
 use crate::lang::ty::{Head, Ty};
 use crate::types::Scalar;
 
-const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+pub(super) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 const COLUMNS: [&str; 4] = ["x_axis", "y_axis", "z_axis", "w_axis"];
 
 /// The positions that `xy`, `zyx` and their like name in a vector of this length.

@@ -29,6 +29,7 @@ impl Lowerer<'_> {
             (Ne, ty, _) if ty.stored_as().is_none() => {
                 return self.equal(left, right).map(|equal| self.unary(Not, equal));
             }
+            (Lt | Le | Gt | Ge, Type::Tuple(_), _) => return self.in_order(operator, left, right),
             (Lt | Le | Gt | Ge, &Type::BOOL, _) => [left, right].map(|side| self.ir.convert(side, Type::I32)),
             (Ne | Lt | Le | Gt | Ge, ..) => [left, right].map(|side| self.as_number(side)),
             (Mul, Type::Matrix(_), Type::Matrix(_) | Type::Vector(..)) => {
@@ -45,6 +46,16 @@ impl Lowerer<'_> {
             _ => [left, right].map(|side| self.ir.broadcast(side, count_of(&one).max(count_of(&other)))),
         };
         Ok(self.ir.builtin(operator, operands))
+    }
+
+    /// The first items that differ decide, or else the last.
+    fn in_order(&mut self, operator: Builtin, left: ValueId, right: ValueId) -> Result<ValueId> {
+        let mut answer = None;
+        for (left, right) in self.ir.parts(left).into_iter().zip(self.ir.parts(right)).rev() {
+            let (equal, own) = (self.equal(left, right)?, self.binary(operator, left, right)?);
+            answer = Some(answer.map_or(own, |later| self.ir.builtin(Builtin::Select, [equal, later, own])));
+        }
+        Ok(answer.unwrap_or_else(|| self.ir.constant(false)))
     }
 
     fn by_columns(&mut self, operator: Builtin, matrix: &Type, sides: [ValueId; 2]) -> Result<ValueId> {

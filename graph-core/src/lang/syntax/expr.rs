@@ -1,6 +1,7 @@
 use super::Reader;
 use super::ast::{Expr, ExprKind, Ident, Segment};
-use crate::ir::{Builtin, Span};
+use super::statement::content_or;
+use crate::ir::{Builtin, Piece, Span};
 use crate::lang::error::{Error, Result};
 use crate::types::Scalar;
 
@@ -133,6 +134,7 @@ impl Reader<'_> {
 
     fn call(&mut self, call: &syn::ExprCall) -> Result<(Span, ExprKind)> {
         let syn::Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*call.func else {
+            self.try_expr(&call.func)?;
             return Err(self.unsupported(&call.func, "function values", "call a function by its name"));
         };
         let path = self.path(path)?;
@@ -144,6 +146,12 @@ impl Reader<'_> {
             call.turbofish.as_ref().map(|list| self.generic_arguments(list)).transpose()?.unwrap_or_default();
         let operands = self.exprs([&*call.receiver].into_iter().chain(&call.args));
         let span = operands[0].span.to(self.span(call.paren_token.span.close()));
+        if let ([value, Expr { kind: ExprKind::Text(message), .. }], true) =
+            (operands.as_slice(), call.method == "expect")
+        {
+            let fail = ExprKind::Fail(vec![Piece::Text(message.to_string())], Vec::new());
+            return Ok((span, content_or(value.clone(), Expr { kind: fail, span })));
+        }
         Ok((span, ExprKind::Method(Segment { ident: self.ident(&call.method), arguments }, operands)))
     }
 

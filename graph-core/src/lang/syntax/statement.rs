@@ -150,19 +150,25 @@ impl Reader<'_> {
         Ok((span, ExprKind::For(Box::new(For { label, serial, lanes, pattern, over, body }))))
     }
 
-    /// `value?` is `match value { Some(content) => content, _ => return None }`.
     fn question_mark(&mut self, attempt: &syn::ExprTry) -> (Span, ExprKind) {
-        let value = self.boxed(&attempt.expr);
+        let value = self.expr(&attempt.expr);
         let span = value.span.to(self.span(attempt.question_token.span));
-        let (content, some) = (Pattern::variable("content", span), Path::plain("Some", span));
-        let unwrap = Pattern { kind: PatternKind::TupleStruct(some, vec![content]), span };
-        let leave = Expr { kind: ExprKind::Return(Some(Box::new(Expr::variable("None", span)))), span };
-        let arms = vec![
-            Arm { pattern: unwrap, guard: None, body: Expr::variable("content", span) },
-            Arm { pattern: Pattern { kind: PatternKind::Wild, span }, guard: None, body: leave },
-        ];
-        (span, ExprKind::Match(value, arms))
+        (span, content_or(value, Expr { kind: ExprKind::Return(Some(Box::new(Expr::variable("None", span)))), span }))
     }
+}
+
+/// `match value { Some(content) => content, _ => otherwise }`.
+pub(super) fn content_or(value: Expr, otherwise: Expr) -> ExprKind {
+    let span = otherwise.span;
+    let unwrap = Pattern {
+        kind: PatternKind::TupleStruct(Path::plain("Some", span), vec![Pattern::variable("content", span)]),
+        span,
+    };
+    let arms = vec![
+        Arm { pattern: unwrap, guard: None, body: Expr::variable("content", span) },
+        Arm { pattern: Pattern { kind: PatternKind::Wild, span }, guard: None, body: otherwise },
+    ];
+    ExprKind::Match(Box::new(value), arms)
 }
 
 impl Pattern {
