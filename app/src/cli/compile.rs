@@ -68,16 +68,16 @@ impl Compiled {
         let mut evaluate = |Assignment { name, value }: &Assignment| -> Outcome<Given> {
             let (ty, path) = (module.input_type(name)?, Path::new(value));
             // A folder that happens to be called `10` does not hide the number.
-            if files::is_data_path(path) && !(path.is_dir() && ty.as_plain().is_some()) {
+            if files::is_data_path(path) && !(path.is_dir() && ty.as_plain().is_some_and(|ty| ty.stored_as().is_some()))
+            {
                 return Ok(Given::File(path.to_owned()));
             }
             match constant(&format!("--set {name}"), value, &ty) {
                 Ok(value) => Ok(Given::Constant(value)),
                 Err(_) if path.is_file() => Ok(Given::File(path.to_owned())),
-                Err(_) if ty.element().is_none() && !value.contains(['(', '[', '{']) => {
-                    Err(Diagnostic::new(format!("there is no folder `{value}` for the input `{name}`"))
-                        .help(format!("a `{ty}` is read from a folder or an .npz file"))
-                        .into())
+                Err(_) if ty.as_plain().is_none() && !value.contains(['(', '[', '{']) => {
+                    let message = format!("there is no file or folder `{value}` for the input `{name}`");
+                    Err(Diagnostic::new(message).note(format!("it takes `{ty}`")).into())
                 }
                 Err(errors) => Err(errors.into()),
             }

@@ -28,10 +28,6 @@ async function runOne({ folder, frames = 1, set = {}, later = {} }) {
   }
 }
 
-async function until(holds) {
-  while (!holds()) await new Promise((resolve) => setTimeout(resolve, 20));
-}
-
 const functions = {
   async run(runs) {
     const results = [];
@@ -50,23 +46,31 @@ const functions = {
     return errors;
   },
 
-  /** What a page shows before and after its first slider is moved to the end. */
+  /** What a page shows with its first slider at each end. */
   async slide(folder) {
     const frame = Object.assign(document.createElement("iframe"), { src: `${folder}/index.html` });
     await new Promise((resolve) => document.body.append(Object.assign(frame, { onload: resolve })));
     const find = (selector) => frame.contentDocument.querySelector(selector);
-    const shown = async (old) => {
-      const message = () => find("#message").textContent;
-      await until(() => find("#readings").textContent !== old || !/^$|^Compiling/.test(message()));
-      const copy = new OffscreenCanvas(1, 1).getContext("2d");
-      copy.drawImage(find("canvas"), 0, 0);
-      return { text: message() + find("#readings").textContent, pixel: [...copy.getImageData(0, 0, 1, 1).data] };
-    };
-    const before = await shown("");
-    const slider = find("input[type=range]");
-    slider.value = slider.max;
-    slider.dispatchEvent(new Event("input"));
-    return [before, await shown(before.text)];
+    const nextFrame = () => new Promise((resolve, reject) => {
+      // A canvas can be read only in the task that has drawn it, which is when observers are called.
+      const observer = new MutationObserver(() => {
+        observer.disconnect();
+        if (find("#message").textContent) reject(new Error(find("#message").textContent));
+        const copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(find("canvas"), 0, 0);
+        resolve({ text: find("#readings").textContent, pixel: [...copy.getImageData(0, 0, 1, 1).data] });
+      });
+      observer.observe(find("aside"), { childList: true, subtree: true });
+    });
+    while (/^Compiling/.test(find("#message").textContent)) await new Promise((resolve) => setTimeout(resolve, 20));
+    const shown = [];
+    for (const end of ["min", "max"]) {
+      const slider = find("input[type=range]");
+      slider.value = slider[end];
+      slider.dispatchEvent(new Event("input"));
+      shown.push(await nextFrame());
+    }
+    return shown;
   },
 };
 

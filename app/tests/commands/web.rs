@@ -68,7 +68,7 @@ fn the_host_reports_prints_faults_and_wrong_inputs() {
 #[test]
 fn the_page_follows_its_slider() {
     let wanted = json!([
-        {"text": "colour = [0.2,0.4,0]", "pixel": [51, 102, 0, 255]},
+        {"text": "colour = [0,0.4,0]", "pixel": [0, 102, 0, 255]},
         {"text": "colour = [1,0.4,0]", "pixel": [255, 102, 0, 255]},
     ]);
     assert_eq!(browser::call(&with_exports(&["tint"]), "slide", &json!("tint-site")), wanted);

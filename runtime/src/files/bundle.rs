@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use image::ImageFormat;
-use weft_graph::types::{PackType, Type, WireType};
-use weft_graph::value::{Heap, Pack, Value};
+use weft_graph::types::{Member, PackType, Type, WireType};
+use weft_graph::value::{Heap, Pack, Plain, Value};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::{Format, Outcome, decode, npy, read_path};
+use super::{Format, Outcome, cell, decode, elements, npy, read_path};
 
 /// Deflate cannot shrink data further, so an entry that claims more is broken.
 const BEST_COMPRESSION: u64 = 1032;
@@ -87,38 +87,59 @@ impl Bundle {
     fn read_under(&mut self, prefix: &str, ty: &WireType) -> Outcome<Value> {
         let item = match ty {
             WireType::Pack(pack) => return self.read_pack(prefix, pack),
+            WireType::Plain(ty @ Type::Struct(_)) => return self.read_struct(prefix, ty),
             WireType::Heap(item) => Some(WireType::clone(item)),
-            _ => None,
+            WireType::MixedHeap => None,
+            _ => return self.read_only_entry(ty),
         };
         let entries: Vec<_> = self.under(prefix).filter(|entry| !entry.is_folder).cloned().collect();
         let items = entries.iter().map(|entry| self.read_entry(entry, item.as_ref())).collect::<Outcome<_>>()?;
         Ok(Value::Heap(Heap { item, items }))
     }
 
+    /// An archive is how NumPy compresses a single array.
+    fn read_only_entry(&mut self, ty: &WireType) -> Outcome<Value> {
+        match (&self.entries[..], &self.store) {
+            ([entry], Store::Archive(_)) => self.read_entry(&entry.clone(), Some(ty)),
+            (_, Store::Archive(_)) => Err(format!("it holds [{}], while `{ty}` is one array", self.keys()).into()),
+            _ => Err(format!("a folder holds a heap or a pack, while `{ty}` takes one file").into()),
+        }
+    }
+
+    fn read_struct(&mut self, prefix: &str, ty: &Type) -> Outcome<Value> {
+        let mut bytes = vec![0; ty.size() as usize];
+        for (name, offset, part) in cell::named_parts(ty) {
+            let field = self.read_member(&format!("{prefix}{name}"), &part.into())?;
+            let (.., own) = elements(&field)?;
+            bytes[offset as usize..][..own.len()].copy_from_slice(own);
+        }
+        Ok(Plain::try_from((ty.clone(), bytes))?.into())
+    }
+
     fn read_pack(&mut self, prefix: &str, pack: &PackType) -> Outcome<Value> {
         let mut members = Vec::new();
-        for member in &pack.members {
-            let key = format!("{prefix}{}", member.name);
-            let inner = format!("{key}.");
-            let found: Vec<_> = self.entries.iter().filter(|entry| entry.key == key).cloned().collect();
-            let value = match &found[..] {
-                [entry] => self.read_entry(entry, Some(&member.ty))?,
-                [a, b, ..] => {
-                    return Err(
-                        format!("both `{}` and `{}` could be `{key}`", a.name.display(), b.name.display()).into()
-                    );
-                }
-                [] if member.ty.element().is_none() && self.under(&inner).next().is_some() => {
-                    self.read_under(&inner, &member.ty)?
-                }
-                [] => {
-                    let keys: Vec<_> = self.entries.iter().take(20).map(|entry| &entry.key[..]).collect();
-                    return Err(format!("it has nothing named `{key}`, only [{}]", keys.join(", ")).into());
-                }
-            };
-            members.push((member.name.clone(), value));
+        for Member { name, ty } in &pack.members {
+            members.push((name.clone(), self.read_member(&format!("{prefix}{name}"), ty)?));
         }
         Ok(Value::Pack(Pack { name: pack.name.clone(), members }))
+    }
+
+    fn read_member(&mut self, key: &str, ty: &WireType) -> Outcome<Value> {
+        let inner = format!("{key}.");
+        let has_members = ty.element().is_none() || matches!(ty, WireType::Plain(Type::Struct(_)));
+        let found: Vec<_> = self.entries.iter().filter(|entry| entry.key == key).cloned().collect();
+        match &found[..] {
+            [entry] => self.read_entry(entry, Some(ty)),
+            [a, b, ..] => {
+                Err(format!("both `{}` and `{}` could be `{key}`", a.name.display(), b.name.display()).into())
+            }
+            [] if has_members && self.under(&inner).next().is_some() => self.read_under(&inner, ty),
+            [] => Err(format!("it has nothing named `{key}`, only [{}]", self.keys()).into()),
+        }
+    }
+
+    fn keys(&self) -> String {
+        Vec::from_iter(self.entries.iter().take(20).map(|entry| &entry.key[..])).join(", ")
     }
 
     fn under<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a Entry> {

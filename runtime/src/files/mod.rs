@@ -107,7 +107,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 fn read_path(path: &Path, ty: Option<&WireType>) -> Outcome<Value> {
     let length = path.metadata()?.len();
     let format = Format::for_reading(path)?;
-    if let Some(ty) = ty {
+    // Each file in a bundle is checked as it is read.
+    if let Some(ty) = ty.filter(|ty| ty.holds_handles() || !matches!(format, Format::Npz | Format::Folder)) {
         format.check_holds(ty)?;
     }
     match (format, ty) {

@@ -28,7 +28,8 @@ fn bodies(rows: &[[f64; 4]]) -> Value {
 
 fn npy_file(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': ({shape}), }}\n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    let latin = encoding_rs::mem::encode_latin1_lossy(&header);
+    [b"\x93NUMPY\x01\x00", &(latin.len() as u16).to_le_bytes()[..], &latin, data].concat()
 }
 
 fn load(name: &str, content: impl AsRef<[u8]>, ty: &WireType) -> Result<Value, FileError> {
@@ -67,7 +68,7 @@ fn npy_in_any_order_and_dtype() {
 
 #[test]
 fn npy_fields_are_matched_by_name() {
-    let descr = "[('kind', '|u1'), ('', '|V1'), ('label', '|S2'), ('at', '|i1', (2,)), ('alive', '|b1')]";
+    let descr = "[('kind', '|u1'), ('', '|V1'), ('größe', '|S2'), ('at', '|i1', (2,)), ('alive', '|b1')]";
     reads_as(
         "a.npy",
         npy_file(descr, "False", "1,", &[5, 9, b'h', b'i', 255, 2, 1]),
@@ -114,9 +115,16 @@ fn values_survive_every_format_that_holds_them() {
     let people = bodies(&[[1.0, 0.1, -2.0, 5.0], [0.0, 1e-9, 4.0, 0.0]]);
     let grid = floats(Type::F32, &[2, 3], &[0.0, 1.0, 0.2, 0.4, 0.6, 0.8]);
     for name in ["a.npy", "a.csv", "a.tsv"] {
-        [&people, &grid, &bodies(&[]), &7i64.into(), &floats(Type::Matrix(2), &[1], &[1.0, 2.0, 3.0, 4.0])]
-            .into_iter()
-            .for_each(|value| survives(name, value));
+        [
+            &people,
+            &grid,
+            &bodies(&[]),
+            &floats(VEC2, &[0], &[]),
+            &7i64.into(),
+            &floats(Type::Matrix(2), &[1], &[1.0, 2.0, 3.0, 4.0]),
+        ]
+        .into_iter()
+        .for_each(|value| survives(name, value));
     }
     survives("a.png", &grid);
     survives(
@@ -138,6 +146,23 @@ fn values_survive_every_format_that_holds_them() {
     for name in ["a.npz", "folder"] {
         [&heap(12), &heap(0), &scene, &mixed].into_iter().for_each(|value| survives(name, value));
     }
+}
+
+#[test]
+fn an_archive_gives_a_struct_by_name_or_its_only_array() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("a.npz");
+    let save = |members: &[(&str, &Value)]| {
+        let members = members.iter().map(|&(name, value)| (name.into(), value.clone())).collect();
+        write(&file, &Value::Pack(Pack { name: None, members })).unwrap();
+    };
+    let at = floats(Type::F32, &[2], &[1.0, 2.0]);
+    save(&[("at", &at)]);
+    assert_eq!(read(&file, &at.ty()), Ok(at.clone()));
+    save(&[("kind", &5.into()), ("at", &at), ("alive", &true.into())]);
+    let Value::Array(Array { element, bytes, .. }) = bodies(&[[1.0, 1.0, 2.0, 5.0]]) else { unreachable!() };
+    assert_eq!(read(&file, &element.clone().into()), Ok(Plain::from_bytes(element, bytes).unwrap().into()));
+    assert!(read(&file, &at.ty()).unwrap_err().to_string().contains("holds [alive, at, kind]"));
 }
 
 #[test]
@@ -173,12 +198,16 @@ fn tables_as_people_save_them() {
         "1\t2,5\r3000\t-4",
         "1.0e+00  2.5e+00\n3.0e+03 -4.0e+00\n",
         ",0,1\n0,1,2.5\n1,\"3,000\",-4\n",
+        "x,y\nm,m/s\n1,2.5\n3000,-4\n",
+        "first,1,2.5\nsecond,3000,-4\n",
         "name,Y (m),x\n\"a,\nb\",2.5,1\nc,-4,3000\n",
     ] {
         reads_as("a.csv", text, &wanted);
     }
     let list = floats(Type::F32, &[2], &[1.5, 2.5]);
-    ["1.5,2.5", "Run 7\n1.5\n2.5", "mass\n1,5\n2,5\n"].iter().for_each(|text| reads_as("a.csv", text, &list));
+    ["1.5,2.5", "Run 7\n1.5\n2.5", "mass\n1,5\n2,5\n", "mass,\n1.5,\n2.5,\n", "mass,note\n1.5,ok\n2.5,late\n"]
+        .iter()
+        .for_each(|text| reads_as("a.csv", text, &list));
     reads_as("a.csv", "# kind,at_x,at_y,alive\nRock,1,2,TRUE\n", &bodies(&[[1.0, 1.0, 2.0, 5.0]]));
 }
 
@@ -190,15 +219,21 @@ fn a_broken_or_ambiguous_table_names_the_place() {
     refuses("a.csv", "1,2\n#N/A,3\n", pairs(), "`#N/A`");
     refuses("a.tsv", "1,234\t2\n", pairs(), "may be 1234 or 1.234");
     refuses("a.csv", "1..5\n2\n", WireType::array(Type::F32, 1), "line 1, column 1 is `1..5`");
+    for gap in ["\"\"", "about 1.5", "１.５", "$1.5"] {
+        refuses("a.csv", format!("mass\n{gap}\n2.5\n"), WireType::array(Type::F32, 1), "line 2, column 1 is");
+    }
+    refuses("a.csv", "Title\nx,y\n1,2\n3,4\n", WireType::array(Type::F32, 1), "2 columns");
+    refuses("a.csv", "", pairs(), "empty");
     refuses("a.csv", "1,5\n2,5\n", WireType::array(Type::F32, 1), "decimal commas");
     refuses("a.csv", "alive,at.x,at.y\n1,2,3\n", bodies(&[]).ty(), "needs a column `kind`");
 }
 
 #[test]
 fn a_mesh_is_its_triangles() {
-    let square = "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 -1\n";
+    let square = "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 \\\n3 -1 # a quad\n";
     let corners = [0., 0., 0., 1., 0., 0., 1., 1., 0., 0., 0., 0., 1., 1., 0., 0., 1., 0.];
     reads_as("a.obj", square, &floats(mesh::triangle(), &[2], &corners));
+    refuses("a.obj", "v 0 0 0\nf 1 1 2\ns off\n", WireType::array(mesh::triangle(), 1), "line 2: the face");
     refuses("a.obj", "v 0 0 0\nv 1 oops 0\n", WireType::array(mesh::triangle(), 1), "line 2");
 }
 

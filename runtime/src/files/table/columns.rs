@@ -38,7 +38,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn find(mut rows: Vec<Row>, element: &Type, columns: &[Column]) -> Outcome<Table> {
+    /// `is_flat` says that the array has one axis, so that its type tells how many columns it takes.
+    pub fn find(mut rows: Vec<Row>, element: &Type, columns: &[Column], is_flat: bool) -> Outcome<Table> {
         let has_names = matches!(element, Type::Struct(_) | Type::Vector(..));
         let names_all = |row: &Row| columns.iter().all(|column| !named(row, &column.name).is_empty());
         if let Some(header) = rows.iter().position(|row| has_names && names_all(row)) {
@@ -53,6 +54,9 @@ impl Table {
             let names = header.cells().collect::<Vec<_>>().join(", ");
             return Err(format!("`{element}` needs a column `{missing}`, and line {line} names only [{names}]").into());
         }
+        if let Some(positions) = unlabelled(&data, columns).filter(|_| is_flat) {
+            return Ok(Table { rows: data, positions });
+        }
         Self::by_position(&rows, data, element, columns.len())
     }
 
@@ -62,6 +66,9 @@ impl Table {
 
     fn by_name(header: &Row, mut rows: Vec<Row>, columns: &[Column]) -> Outcome<Table> {
         rows.retain(|row| !row.is_comment);
+        if rows.len() > 1 && holds_units(&rows[0], columns) {
+            rows.remove(0);
+        }
         if let Some(row) = rows.iter().find(|row| row.width() > header.width()) {
             return Err(ragged(row, header).into());
         }
@@ -115,15 +122,47 @@ fn first_data(rows: &[Row], columns: &[Column]) -> usize {
     if rows.split_first().is_some_and(|(header, rest)| has_index(header, rest)) {
         return 1;
     }
-    let is_value = |cell: &str| is_numeral(cell) || columns.iter().any(|column| variant(cell, &column.ty).is_some());
-    let is_broken_value = |cell: &str| {
-        let digits_lead = cell.trim_start_matches(['-', '+', '.']).starts_with(|first: char| first.is_ascii_digit());
-        let is_gap = cell.starts_with('#') || ["", "-", "na", "n/a", "null", "none"].contains(&&*cell.to_lowercase());
-        is_gap || (digits_lead && cell.split_whitespace().count() <= 2)
+    let first = rows.iter().position(|row| row.cells().any(|cell| is_value(cell, columns))).unwrap_or(rows.len());
+    let is_as_wide = |row: &Row| rows.get(first).is_some_and(|data| data.width() == row.width());
+    // Under a header, `about 7` is data, while at the top `Run 7` is the header.
+    let is_broken = |position: usize, cell: &str| {
+        let is_under_header = position > 0 && is_as_wide(&rows[position - 1]);
+        is_broken_value(cell)
+            || (is_under_header && cell.split_whitespace().count() == 2 && cell.split_whitespace().any(is_numeral))
     };
-    let first = rows.iter().position(|row| row.cells().any(is_value)).unwrap_or(rows.len());
-    let is_like_data = |row: &&Row| rows.get(first).is_some_and(|data| data.width() == row.width());
-    first - rows[..first].iter().rev().take_while(|row| is_like_data(row) && row.cells().all(is_broken_value)).count()
+    let is_data =
+        |&position: &usize| is_as_wide(&rows[position]) && rows[position].cells().all(|cell| is_broken(position, cell));
+    first - (0..first).rev().take_while(is_data).count()
+}
+
+fn is_value(cell: &str, columns: &[Column]) -> bool {
+    is_numeral(cell) || columns.iter().any(|column| variant(cell, &column.ty).is_some())
+}
+
+fn is_broken_value(cell: &str) -> bool {
+    let digits_lead = cell.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_numeric);
+    let is_gap = cell.starts_with('#') || ["", "-", "?", "na", "n/a", "null", "none"].contains(&&*cell.to_lowercase());
+    is_gap || (digits_lead && cell.split_whitespace().count() <= 2)
+}
+
+fn is_word(cell: &str) -> bool {
+    !is_numeral(cell) && !is_broken_value(cell)
+}
+
+/// Whether a row under the header has words and no number, where only numbers belong.
+fn holds_units(row: &Row, columns: &[Column]) -> bool {
+    let are_numbers = columns.iter().all(|column| matches!(column.ty, Type::Scalar(_)));
+    let is_unit = |cell: &str| is_word(cell) || ["", "-", "%"].contains(&cell);
+    are_numbers && columns.len() > 1 && row.cells().any(is_word) && row.cells().all(is_unit)
+}
+
+/// The columns beside those of labels or remarks, if there are such and the rest are just enough.
+fn unlabelled(rows: &[Row], columns: &[Column]) -> Option<Vec<usize>> {
+    let width = rows.iter().map(Row::width).max().filter(|&width| width > columns.len() && rows.len() > 1)?;
+    let is_label = |cell: &str| is_word(cell) && !is_value(cell, columns);
+    let has_labels = |position: usize| rows.iter().all(|row| is_label(row.cell(position)));
+    Some(Vec::from_iter((0..width).filter(|&position| !has_labels(position))))
+        .filter(|rest| rest.len() == columns.len())
 }
 
 /// Whether the first column only numbers the rows, under an empty name, as pandas and R write it.

@@ -19,7 +19,7 @@ pub fn read(text: &str, suggested: u8, ty: &WireType) -> Outcome<Value> {
     let columns = columns::of(&element);
     let is_list = columns.len() == 1 && ty.axes() < 2;
     let (rows, delimiter) = rows::split(text, suggested, is_list)?;
-    let table = Table::find(rows, &element, &columns)?;
+    let table = Table::find(rows, &element, &columns, ty.axes() == 1)?;
     let numerals = Numerals::of(table.cells(), delimiter);
     let size = element.size() as usize;
     let mut bytes = Vec::new();
@@ -57,6 +57,10 @@ fn read_cell(row: &Row, position: usize, column: &Column, numerals: &Numerals, e
 pub fn write(file: &mut impl Write, delimiter: u8, value: &Value) -> Outcome<()> {
     let (element, shape, bytes) = elements(value)?;
     let columns = columns::of(element);
+    if bytes.is_empty() && !matches!(element, Type::Struct(_)) {
+        // A file with nothing at all in it is taken for the remains of a failure.
+        return Ok(writeln!(file)?);
+    }
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(file);
     if matches!(element, Type::Struct(_)) {
         writer.write_record(columns.iter().map(|column| &column.name))?;

@@ -23,9 +23,9 @@ impl Row {
         self.cells.get(position).unwrap_or_default().trim().trim_matches('"')
     }
 
-    /// Without the empty cells at its end.
+    /// Without the empty cells at its end, but at least one.
     pub fn width(&self) -> usize {
-        (0..self.cells.len()).rfind(|&position| !self.cell(position).is_empty()).map_or(0, |last| last + 1)
+        (0..self.cells.len()).rfind(|&position| !self.cell(position).is_empty()).map_or(1, |last| last + 1)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
@@ -38,11 +38,14 @@ pub fn split(text: &str, suggested: u8, is_list: bool) -> Outcome<(Vec<Row>, u8)
     if text.contains('\0') {
         return Err("it is not text; save it as CSV in UTF-8".into());
     }
+    if text.is_empty() {
+        return Err("it is empty".into());
+    }
     let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty());
     let lines: Vec<_> = lines.collect();
     let sample: Vec<_> = lines.iter().copied().filter(|(_, line)| comment(line).is_none()).take(SAMPLE_LINES).collect();
-    let mut best = (0, suggested, Vec::new());
+    let mut best = (0, suggested);
     for delimiter in DELIMITERS {
         let rows = parse(&sample, delimiter)?;
         let mut numbers = rows.iter().flat_map(Row::cells).filter(|cell| is_numeral(cell)).count();
@@ -51,16 +54,21 @@ pub fn split(text: &str, suggested: u8, is_list: bool) -> Outcome<(Vec<Row>, u8)
             numbers = 0;
         }
         if numbers > best.0 {
-            best = (numbers, delimiter, rows);
+            best = (numbers, delimiter);
         }
     }
-    let (_, mut delimiter, rows) = best;
-    let some_whole = suggested == b'\t' || rows.iter().any(|row| row.width() == 1);
-    if delimiter == b',' && is_list && some_whole && rows.iter().all(|row| row.width() <= 2) {
-        // One column with decimal commas, which its header or a whole number gives away.
-        delimiter = b';';
-    }
+    let is_decimal = best.1 == b',' && is_list && has_decimal_commas(&sample, suggested);
+    let delimiter = if is_decimal { b';' } else { best.1 };
     Ok((parse(&lines, delimiter)?, delimiter))
+}
+
+/// Whether each line is one number, as the extension, the header or a whole number gives away.
+fn has_decimal_commas(lines: &[(usize, &str)], suggested: u8) -> bool {
+    let titles = lines.iter().take_while(|(_, line)| !line.split(',').any(|cell| is_numeral(cell.trim()))).count();
+    let one_column = lines[titles.saturating_sub(1)..].iter().any(|(_, line)| !line.contains(','));
+    let has_wide_header = titles > 0 && lines[titles - 1].1.contains(',');
+    let fits = |(_, line): &(usize, &str)| !line.contains(',') || is_numeral(line.trim());
+    (one_column || suggested == b'\t') && !has_wide_header && lines[titles..].iter().all(fits)
 }
 
 /// What follows the mark, if the line is a comment and not a spreadsheet's `#N/A` or `#DIV/0!`.
@@ -89,8 +97,11 @@ fn parse(lines: &[(usize, &str)], delimiter: u8) -> Outcome<Vec<Row>> {
     for cells in reader.records() {
         let cells = cells?;
         let (line, content) = lines[cells.position().map_or(0, |position| position.line() as usize - 1)];
-        rows.push(Row { line, is_comment: comment(content).is_some(), cells });
+        let row = Row { line, is_comment: comment(content).is_some(), cells };
+        // A pair of quotes is how pandas writes a gap in a table of one column.
+        if row.cells().any(|cell| !cell.is_empty()) || content.trim() == "\"\"" {
+            rows.push(row);
+        }
     }
-    rows.retain(|row| row.width() > 0);
     Ok(rows)
 }

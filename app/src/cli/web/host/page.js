@@ -65,9 +65,10 @@ async function showFrame(graph, picture) {
   const image = graph.outputs.find((output) => isPicture(output.ty));
   if (image) picture.draw(graph.view(image.name));
   canvas.hidden = !image;
+  canvas.style.setProperty("--aspect", canvas.width / canvas.height);
   const line = async ({ name }) => `${name} = ${shown(await graph.read(name))}`;
-  readings.textContent = (await Promise.all(graph.outputs.filter((output) => output.ty.Plain).map(line))).join("\n");
-  message.textContent = "";
+  const lines = await Promise.all(graph.outputs.filter((output) => output.ty.Plain).map(line));
+  [readings.textContent, message.textContent] = [lines.join("\n"), ""];
 }
 
 function showFailure(error) {
