@@ -216,6 +216,8 @@ impl<'a> Writer<'_, 'a> {
             return self.name_now(result, text);
         }
         self.module.needs.subgroup = true;
+        // Loads that were written before this should be under way while it waits.
+        self.flush(Purity::Pure);
         let call = match operation {
             Subgroup::Size => return self.define(result, "this_subgroup.y".to_owned(), Purity::Pure),
             Subgroup::Lane => return self.define(result, "this_subgroup.x".to_owned(), Purity::Pure),

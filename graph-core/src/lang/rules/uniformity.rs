@@ -110,7 +110,8 @@ impl Analysis<'_> {
         Instruction { result, op, span }: &Instruction,
         control: Varies,
     ) -> Result<Exits> {
-        if let Some((what, cause)) = waiting(op).zip(control) {
+        let only_asks = matches!(op, Op::Subgroup { operation: Subgroup::Size | Subgroup::Lane, .. });
+        if let Some((what, cause)) = waiting(op).zip(control).filter(|_| !only_asks) {
             let error = Error::new(
                 *span,
                 format!("{what} is in control flow that is not uniform: some lanes may not reach it"),
