@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 
 /// The most workgroups along one axis of a dispatch.
 const GROUPS_AN_AXIS: u32 = 65_535;
+
 /// Tiles this wide read whole cache lines, and are high enough for a stencil to share its rows.
-const TILE_WIDTH: u32 = 64;
+pub(crate) const fn wide() -> u32 {
+    64
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -18,6 +21,9 @@ pub struct Grid {
     pub threads: u32,
     /// The columns and the rows that a thread takes.
     pub each: [u32; 2],
+    /// The most threads across a tile, unless there are too few rows to fill it. It is a power of two.
+    #[serde(default = "wide")]
+    pub width: u32,
     /// If the task reduces: the most workgroups to start. They take the tiles in turn, and one
     /// workgroup of the entry point `finish` must follow.
     pub reducing_groups: Option<u32>,
@@ -25,7 +31,7 @@ pub struct Grid {
 
 impl Default for Grid {
     fn default() -> Self {
-        Self { threads: 1, each: [1, 1], reducing_groups: None }
+        Self { threads: 1, each: [1, 1], width: wide(), reducing_groups: None }
     }
 }
 
@@ -52,7 +58,7 @@ impl Grid {
         let rows = counts.fold(1, u32::saturating_mul).div_ceil(self.each[1].max(1));
         let threads = self.threads.max(1);
         let covering = |count: u32| count.min(threads).next_power_of_two();
-        let width = covering(columns).min(TILE_WIDTH).max(threads / covering(rows));
+        let width = covering(columns).min(self.width).max(threads / covering(rows));
         let tiles = [columns.div_ceil(width), rows.div_ceil((threads / width).max(1))];
         let (groups, steps) = match self.reducing_groups {
             Some(most) => in_turns(tiles, most.clamp(1, GROUPS_AN_AXIS)),
@@ -82,7 +88,7 @@ fn in_layers([across, down]: [u32; 2]) -> ([u32; 3], [u32; 2]) {
 mod tests {
     use super::*;
 
-    const PARALLEL: Grid = Grid { threads: 256, each: [1, 1], reducing_groups: None };
+    const PARALLEL: Grid = Grid { threads: 256, each: [1, 1], width: wide(), reducing_groups: None };
 
     #[test]
     fn tiles_take_the_shape_of_the_ranges() {

@@ -10,6 +10,7 @@ mod memory;
 mod module;
 mod reflection;
 mod reports;
+mod runs;
 mod shader;
 mod spirv;
 mod steering;

@@ -6,7 +6,7 @@ use weft_graph::analysis::{Use, Uses, reachable};
 use weft_graph::ir::{Block, Builtin, FunctionId, Op, Program, ResourceId, Span, Task, TaskKind, walk};
 use weft_graph::types::Type;
 
-use crate::{Loops, Target};
+use crate::{Loops, Target, runs};
 
 /// The most scalars that each thread accumulates, if atomics could do the same.
 const ACCUMULATED_SCALARS: usize = 32;
@@ -18,6 +18,8 @@ pub(crate) struct Survey<'a> {
     pub uses: Vec<Use>,
     /// The plain parameters that are reduced as trees, with what combines them.
     pub reductions: Vec<(ResourceId, Builtin)>,
+    /// The arrays of which four elements at a time are read or written.
+    pub with_runs: HashSet<ResourceId>,
     pub loops: Loops,
     pub first_loop: Option<Span>,
     pub follows_handles: bool,
@@ -36,6 +38,7 @@ impl<'a> Survey<'a> {
             task,
             reductions: reductions(task, &uses, target),
             uses,
+            with_runs: HashSet::new(),
             loops: Loops::None,
             first_loop: None,
             follows_handles: false,
@@ -47,6 +50,9 @@ impl<'a> Survey<'a> {
         let functions = reachable(&program.functions, &task.function);
         for body in [&task.function.body].into_iter().chain(functions.iter().map(|id| &program.functions[*id].body)) {
             walk(body, &mut |instruction| survey.note(&instruction.op, instruction.span));
+        }
+        if target.optimise {
+            survey.with_runs = runs::with_runs(program, &task.function, true, &mut HashMap::new());
         }
         survey.size = survey.measure(program, &task.function.body, &mut HashMap::new());
         survey

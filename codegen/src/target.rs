@@ -21,6 +21,8 @@ pub struct Target {
     pub float_atomics: bool,
     /// The most lanes that a subgroup has, if there are subgroup operations.
     pub subgroup_lanes: Option<u32>,
+    /// Whether writing one component of a vector in a buffer is sure to leave the others alone.
+    pub separate_components: bool,
     /// Whether the driver may end long loops early, which shaders must then notice.
     pub cuts_loops: bool,
 
@@ -47,6 +49,7 @@ impl Target {
             int64: false,
             float_atomics: false,
             subgroup_lanes: None,
+            separate_components: false,
             cuts_loops: true,
             storage_buffers: 8,
             textures: 0,

@@ -124,6 +124,7 @@ impl Device {
         target.int64 = features.contains(Features::SHADER_INT64);
         target.float_atomics = features.contains(Features::SHADER_FLOAT32_ATOMIC);
         target.subgroup_lanes = features.contains(Features::SUBGROUP).then_some(info.subgroup_max_size);
+        target.separate_components = info.backend == wgpu::Backend::Vulkan && !features.is_empty();
         target.cuts_loops = cuts_loops(&info.name, &info.driver_info);
         target.storage_buffers = limits.max_storage_buffers_per_shader_stage.min(64);
         if features.contains(Features::FLOAT32_FILTERABLE) {

@@ -35,7 +35,12 @@ pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling:
         entry.entry_point("finish", &body)
     });
     let threads = if let TaskKind::Parallel(_) = survey.task.kind { tiling.threads } else { 1 };
-    let grid = Grid { threads, each: tiling.each(), reducing_groups: reductions.map(|reductions| reductions.groups) };
+    let grid = Grid {
+        threads,
+        each: tiling.each(),
+        width: tiling.width,
+        reducing_groups: reductions.map(|reductions| reductions.groups),
+    };
     (entry.functions.texts.into_iter().chain([main]).chain(finish).collect(), grid)
 }
 

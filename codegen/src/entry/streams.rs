@@ -57,7 +57,7 @@ impl Entry<'_, '_> {
             return self.module.declarations.zero(&four);
         }
         if self.tiling.shape == Shape::Quad {
-            return self.module.access_four(&resource, INDICES[0], None);
+            return self.module.access_four(&resource, &four, INDICES[0], None);
         }
         let read = |index: &Vec<_>| self.module.access(&Access::proved(resource.clone(), index.clone()), &Action::Load);
         let elements: Vec<_> = indices.iter().map(read).collect();
@@ -67,7 +67,8 @@ impl Entry<'_, '_> {
     fn write_stream(&mut self, stream: &Stream, indices: &[Vec<String>], four: &str, code: &mut Code) {
         let resource = self.resource(stream.resource);
         if self.tiling.shape == Shape::Quad {
-            return line!(code, "{};", self.module.access_four(&resource, INDICES[0], Some(four)));
+            let ty = Type::Array(self.element_of(stream).into(), SEVERAL);
+            return line!(code, "{};", self.module.access_four(&resource, &ty, INDICES[0], Some(four)));
         }
         for (step, index) in indices.iter().enumerate() {
             let access = Access::proved(resource.clone(), index.clone());

@@ -5,12 +5,14 @@ use weft_graph::types::WireType;
 
 use super::sweeps::{self, Sweep};
 use crate::survey::Survey;
-use crate::{Loops, Target};
+use crate::{Loops, Target, grid};
 
 /// The indices that a thread takes, where it takes several.
 pub(super) const SEVERAL: u32 = 4;
 /// A task with more instructions waits for arithmetic rather than for memory.
 const LIGHT_SIZE: usize = 160;
+/// Threads that run until they are done agree best with their neighbours on all sides.
+const SQUARE_WIDTH: u32 = 8;
 /// With more arrays, one index has enough loads under way.
 const MOST_STREAMS: usize = 6;
 /// Larger elements make wide loads by themselves.
@@ -20,6 +22,7 @@ const STREAMED_BYTES: u32 = 16;
 
 pub(crate) struct Tiling {
     pub threads: u32,
+    pub width: u32,
     pub shape: Shape,
     pub streams: Vec<Stream>,
     pub sweeps: Vec<Sweep>,
@@ -46,7 +49,15 @@ pub(crate) struct Stream {
 impl Tiling {
     pub fn choose(survey: &Survey, target: &Target) -> Self {
         let is_light = survey.size <= LIGHT_SIZE && survey.loops == Loops::None && !survey.prints;
-        let one = |threads: u32| Self { threads, shape: Shape::One, streams: Vec::new(), sweeps: Vec::new(), is_light };
+        let width = if survey.loops == Loops::Open { SQUARE_WIDTH } else { grid::wide() };
+        let one = |threads: u32| Self {
+            threads,
+            width,
+            shape: Shape::One,
+            streams: Vec::new(),
+            sweeps: Vec::new(),
+            is_light,
+        };
         let ranges = match &survey.task.kind {
             TaskKind::Serial => return one(1),
             TaskKind::Workgroup { lanes, .. } => return one(*lanes),

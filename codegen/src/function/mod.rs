@@ -4,9 +4,11 @@ mod control;
 mod locals;
 mod operations;
 mod places;
+mod runs;
 mod staging;
 mod values;
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -16,9 +18,11 @@ use weft_graph::limits::GENERIC_INSTANCES;
 
 use self::locals::Locals;
 use self::values::{Purity, Values};
+use crate::Loops;
 use crate::entry::Tiling;
 use crate::memory::{Origin, Reached};
 use crate::module::Module;
+use crate::runs::Runs;
 use crate::steering::{Slice, Steering, Wanted};
 use crate::survey::Survey;
 use crate::wgsl::{Code, Scope};
@@ -129,6 +133,9 @@ struct Writer<'w, 'a> {
     /// For each loop and `switch` around the instruction, the flag that a `break` must set to get past it.
     exits: Vec<Option<String>>,
     slice: Rc<Slice>,
+    runs: Runs,
+    /// What each run has loaded, or has been given to store.
+    run_values: HashMap<usize, [String; 4]>,
     /// The arrays that the loop has fetched, each with its counter and what stands for the element there.
     staged: Vec<(ResourceId, ValueId, String)>,
 }
@@ -139,6 +146,12 @@ impl<'w, 'a> Writer<'w, 'a> {
         Self {
             slice: functions.steering.slice(instance.function, &instance.steers),
             staged: Vec::new(),
+            runs: if module.target.optimise {
+                Runs::find(function, instance.function.is_none())
+            } else {
+                Runs::default()
+            },
+            run_values: HashMap::new(),
             module,
             functions,
             function,
@@ -197,11 +210,23 @@ impl<'w, 'a> Writer<'w, 'a> {
         function.parameters.iter().filter_map(declare).collect()
     }
 
+    /// A thread may have taken another index before this one.
+    fn start_afresh(&mut self) {
+        let survey = self.functions.survey;
+        if self.is_task && survey.is_staged {
+            self.code.line("stage = 0u;");
+        }
+        if self.is_task && survey.loops == Loops::Open && !self.module.target.checked {
+            self.code.line("fault = 0u;");
+        }
+    }
+
     fn write(mut self, name: &str, instance: &Instance) -> String {
         let function = self.function;
         let parameters = self.parameters(instance).join(", ");
         let result = function.result.as_ref().map(|ty| format!(" -> {}", self.module.declarations.ty(ty)));
         self.code.open(format_args!("fn {name}({parameters}){}", result.unwrap_or_default()));
+        self.start_afresh();
         self.declare_locals();
         self.block(&function.body);
         // A thread that has faulted leaves loops that have no other end.

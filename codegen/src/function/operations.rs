@@ -22,6 +22,9 @@ impl<'a> Writer<'_, 'a> {
         let (result, span) = (instruction.result, instruction.span);
         self.values.taken = Purity::Constant;
         result.inspect(|result| self.module.mention(self.ty(*result)));
+        if let Some(member) = self.runs.member(&instruction.op) {
+            return self.member_of_run(instruction, member);
+        }
         match (&instruction.op, result) {
             (Op::Store { place, value }, _) => self.store(place, *value, span),
             (Op::Update { place, update, value }, _) => self.update(result, place, *update, *value, span),

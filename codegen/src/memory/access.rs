@@ -208,7 +208,7 @@ impl Module<'_> {
         (inner, checks)
     }
 
-    fn check_element(&mut self, access: &Access, parameters: &mut Parameters) -> String {
+    pub(super) fn check_element(&mut self, access: &Access, parameters: &mut Parameters) -> String {
         let (resource, axes) = (access.resource.name.to_owned(), access.index.len() as u8);
         let (kind, ok, values) = if access.bounds == Bounds::Checked {
             let extents = self.extents(&access.resource);
@@ -247,6 +247,8 @@ impl Module<'_> {
                 format!("threads share `{}`, and the GPU cannot update a `{scalar}` atomically", access.resource.name);
             return self.refuse(Diagnostic::new(text).help("use `i32`, `u32` or `f32` for it"), access.span);
         }
+        let has_subgroups = self.target.optimise && self.target.subgroup_lanes.is_some();
+        let may_share = has_subgroups && self.memory(&access.resource).is_scattered_to;
         let mut transfer = Transfer::new(&mut self.declarations, body, view);
         if is_alone {
             line!(transfer.code, "let old = {};", transfer.load(address, ty));
@@ -258,23 +260,9 @@ impl Module<'_> {
             transfer.store(address, ty, "updated");
             body.line("return old;");
         } else {
+            self.needs.subgroup |= may_share && transfer.update_side_by_side(address, ty, update);
             line!(transfer.code, "return {};", transfer.update_atomically(address, ty, update));
         }
-    }
-
-    /// Reads four elements of an array as one value, or writes `stored` to them. `first` is a multiple of four.
-    pub fn access_four(&mut self, resource: &Reached, first: &str, stored: Option<&str>) -> String {
-        let four = Type::Array(resource.ty.element().unwrap_or_else(Type::unit).into(), 4);
-        let (mut parameters, mut body, name) = (Parameters::default(), Code::default(), self.declarations.ty(&four));
-        let (view, start) = self.locate(resource);
-        let address = start.indexed(&parameters.add("quad", "i32", &infix(first, ">>", "2u")), four.size());
-        let mut transfer = Transfer::new(&mut self.declarations, &mut body, &view);
-        if let Some(stored) = stored {
-            transfer.store(&address, &four, &parameters.add("value", &name, stored));
-            return self.call(resource, "store_four", parameters, "", body);
-        }
-        line!(transfer.code, "return {};", transfer.load(&address, &four));
-        self.call(resource, "load_four", parameters, &name, body)
     }
 
     pub(super) fn may_be_unorm(&self, resource: &Reached) -> bool {

@@ -50,6 +50,25 @@ impl Transfer<'_> {
         self.declarations.assemble(ty, &mut olds.into_iter())
     }
 
+    /// Has a whole subgroup deal the components of its vectors out, so that neighbouring lanes update
+    /// neighbouring words, which memory serves in one go. Says whether it can. It yields nothing of use.
+    pub(super) fn update_side_by_side(&mut self, address: &Address, ty: &Type, update: Update) -> bool {
+        let (&Type::Vector(scalar, count), view) = (ty, self.view) else { return false };
+        let Some(function) = native(update, scalar, view.word).filter(|_| !address.column) else { return false };
+        self.code.open("if dot(vec4i(countOneBits(subgroupBallot(true))), vec4i(1)) == this_subgroup.y");
+        line!(self.code, "let word = {};", address.word());
+        for round in 0..count {
+            let (turn, part) = (format!("turn{round}"), format!("turn{round} % {count}u"));
+            line!(self.code, "let {turn} = u32(this_subgroup.x + {round} * this_subgroup.y);");
+            let [word, value] = ["word", "value"].map(|own| format!("subgroupShuffle({own}, {turn} / {count}u)"));
+            let value = bit_cast(scalar, view.word, &format!("{value}[{part}]"));
+            line!(self.code, "{function}(&{}[{word} + i32({part})], {value});", view.name);
+        }
+        line!(self.code, "return {};", self.declarations.zero(ty));
+        self.code.close();
+        true
+    }
+
     fn swap_until_done(&mut self, address: &Address, scalar: Scalar, update: Update, value: String) -> String {
         let (view, ty) = (self.view, numeric(scalar, 1));
         let mut parameters = vec![("word: i32".to_owned(), address.word()), (format!("value: {ty}"), value)];

@@ -8,6 +8,7 @@ mod placement;
 mod textures;
 mod transfer;
 mod view;
+mod wide;
 
 use weft_graph::types::{Layout, Scalar, Type, WireType};
 
@@ -32,6 +33,8 @@ struct Memory {
     /// Whether no two threads write one element.
     exclusive: bool,
     written: bool,
+    /// Whether it is an array that threads only combine values into, and never look at.
+    is_scattered_to: bool,
 }
 
 enum Home {

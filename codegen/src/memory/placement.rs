@@ -49,6 +49,7 @@ impl Memories {
             texture: None,
             exclusive: used.private,
             written: used.is_written(),
+            is_scattered_to: false,
         };
         let all = function.resources.items().iter().zip(&survey.uses).map(|(one, used)| memory(&one.name, used));
         let mut this = Self { all: all.collect(), buffers: Vec::new(), textures: Vec::new(), shared: Vec::new() };
@@ -56,6 +57,7 @@ impl Memories {
         for ((parameter, id), on_host) in function.resource_parameters().enumerate().zip(on_host) {
             let (memory, ty) = (&mut this.all[id.index()], &function.resources[id].ty);
             memory.parameter = parameter;
+            memory.is_scattered_to = ty.axes() > 0 && survey.uses[id.index()].reduction().is_some();
             match ty.as_plain() {
                 Some(plain) if *on_host => memory.home = Home::Arguments(plain.clone()),
                 _ if has_content(ty, &survey.uses[id.index()]) => bound.push(id),
@@ -67,7 +69,7 @@ impl Memories {
         let crowded = crowded_out(survey, &mut bound, bindings as usize);
         for id in bound {
             let name = names.global(&format!("{}_data", this.all[id.index()].name));
-            this.bind(id, own_view(survey, id, quads.contains(&id), target, name));
+            this.bind(id, own_view(survey, id, quads.contains(&id) || survey.with_runs.contains(&id), target, name));
         }
         [false, true].into_iter().for_each(|written| this.bind_arena(survey, &crowded, written, names));
         this.place_shared(survey, names);
@@ -162,7 +164,7 @@ fn own_view(survey: &Survey, id: ResourceId, in_quads: bool, target: &Target, na
         view.word = Scalar::U32;
     }
     // Writing a component may write its whole vector, so another thread must have no share in that.
-    if !view.atomic && used.private {
+    if !view.atomic && (used.private || target.separate_components) {
         view.width = widest(element.size().max(1) * if in_quads { 4 } else { 1 });
     }
     view

@@ -4,16 +4,15 @@ import { hold, release } from "./memory.js";
 import { product, roundUp, scalarBytes, variant } from "./types.js";
 
 const GROUPS_AN_AXIS = 65535;
-const TILE_WIDTH = 64;
 const UNIFORM_BYTES = 1 << 17;
 const UNIFORM_ALIGNMENT = 256;
 
 /** How the indices of the ranges are dealt to workgroups. */
-function launch({ threads, each, reducing_groups: most }, counts) {
+function launch({ threads, each, width: widest, reducing_groups: most }, counts) {
   const columns = Math.ceil((counts.at(-1) ?? 1) / each[0]);
   const rows = Math.ceil(product(counts.slice(0, -1)) / each[1]);
   const covering = (count) => 2 ** (32 - Math.clz32(Math.min(count, threads) - 1));
-  const width = Math.max(Math.min(covering(columns), TILE_WIDTH), Math.floor(threads / covering(rows)));
+  const width = Math.max(Math.min(covering(columns), widest), Math.floor(threads / covering(rows)));
   const tiles = [Math.ceil(columns / width), Math.ceil(rows / Math.max(Math.floor(threads / width), 1))];
   const common = { widthLog2: 31 - Math.clz32(width), tiles };
   if (most) {
