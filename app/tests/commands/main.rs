@@ -1,5 +1,6 @@
 //! Runs the `weft` binary as its users do.
 
+mod assets;
 mod browser;
 mod documents;
 mod export;
