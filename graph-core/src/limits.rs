@@ -9,7 +9,7 @@ pub const TYPE_BYTES: u32 = 1 << 20;
 /// Names and brackets in one type, written out with its aliases.
 pub const TYPE_PARTS: usize = 2_000;
 /// Instances of generic functions in one program.
-pub const GENERIC_INSTANCES: usize = 20_000;
+pub const GENERIC_INSTANCES: usize = 8_192;
 /// Functions that call one another in a chain, recursion aside.
 pub const CALL_DEPTH: usize = 256;
 /// Loop rounds and calls in evaluating one constant.
