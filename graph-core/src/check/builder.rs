@@ -105,6 +105,11 @@ impl Builder {
                 let resource = self.convert(language, value, &resource)?.slot();
                 self.step(to, StepOp::Publish { resource })
             }
+            Conversion::Gather => {
+                let item = |position: u32| self.member(language, value, &position.to_string());
+                let items: Vec<_> = (0..).map_while(item).collect();
+                self.step(to, StepOp::Gather { items: slots_of(&items) })
+            }
             Conversion::Mix => self.step(to, StepOp::Gather { items: value.slots() }),
         })
     }

@@ -32,6 +32,8 @@ pub(super) enum Conversion {
     Through(WireType),
     /// To a handle, by way of this resource type.
     Publish(WireType),
+    /// From `[Sampler; N]` to a heap.
+    Gather,
     /// To `Heap<Any>`.
     Mix,
 }
@@ -70,6 +72,7 @@ pub(super) fn conversion(from: &WireType, to: &WireType) -> Option<Conversion> {
         (_, Plain(Type::Handle(resource))) => {
             conversion(from, resource).map(|_| Conversion::Publish(WireType::clone(resource)))
         }
+        (Plain(Type::Array(item, _)), Heap(kind)) => (kind.as_plain() == Some(item)).then_some(Conversion::Gather),
         (Heap(item), MixedHeap) => item.as_plain().is_none().then_some(Conversion::Mix),
         _ => None,
     }

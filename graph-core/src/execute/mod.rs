@@ -209,7 +209,7 @@ impl<B: Backend> Executor<B> {
     fn run(&mut self, agenda: &Agenda) -> Result<(), Failure> {
         let plan = self.plan.clone();
         self.store.release(&agenda.stale);
-        self.handles.start_frame(&mut self.backend);
+        self.handles.expire(&mut self.backend, 0);
         for (position, life) in agenda.steps.iter().zip(&agenda.lives) {
             self.step(&plan, &plan.body.steps[*position], life)?;
         }

@@ -9,6 +9,7 @@ use super::lifetimes::StepLife;
 use super::{Executor, Failure};
 use crate::backend::{Backend, BackendError};
 use crate::plan::{Plan, Repeat, SlotId};
+use crate::types::WireType;
 use crate::value::Value;
 
 const LONGEST_BATCH: i32 = 64;
@@ -44,11 +45,15 @@ impl<B: Backend> Executor<B> {
 
     /// Returns whether `until` stopped them.
     fn passes(&mut self, plan: &Plan, repeat: &Repeat, indices: Range<i32>, life: &StepLife) -> Result<bool, Failure> {
+        let named = self.handles.named();
         for index in indices {
             self.store.bytes_mut(repeat.index).copy_from_slice(&index.to_le_bytes());
             self.region(plan, &repeat.body, &life.regions[0])?;
             let is_done = repeat.until.is_some_and(|until| self.store.bytes(until) != [0]);
             self.store.hand_on(&repeat.body.results, &life.regions[0].exit, &repeat.carried);
+            if self.handles.named() > named && !carries_handles(plan, repeat) {
+                self.handles.expire(&mut self.backend, named);
+            }
             if is_done {
                 return Ok(true);
             }
@@ -116,6 +121,11 @@ impl<B: Backend> Executor<B> {
         let flags = self.backend.download_all(&Vec::from_iter(unread.iter().map(|memory| &**memory)))?;
         Ok(flags.iter().position(|flag| *flag != Value::from(false)))
     }
+}
+
+/// If not, the handles that a pass makes end with it.
+fn carries_handles(plan: &Plan, repeat: &Repeat) -> bool {
+    repeat.carried.iter().map(|slot| &plan.slots[*slot].ty).any(|ty| ty.holds_handles() || *ty == WireType::MixedHeap)
 }
 
 /// Weighs the round trips that longer batches save against the passes that the last one wastes,

@@ -1,4 +1,4 @@
-use super::{Array, Pack, Plain, TexelFormat, Texture, Value};
+use super::{Array, Heap, Pack, Plain, TexelFormat, Texture, Value};
 use crate::types::{Member, Scalar, Type, WireType};
 
 impl Type {
@@ -16,7 +16,7 @@ impl Type {
 
 impl Value {
     /// A constant as a value of this type: itself, the pack that a struct has the members of, or the
-    /// array or texture that a `[T; N]` spells out, with one level of brackets for each axis.
+    /// array, texture or heap of samplers that a `[T; N]` spells out, with one level of brackets for each axis.
     pub fn from_constant(constant: Plain, ty: &WireType) -> Option<Value> {
         match ty {
             WireType::Plain(ty) => (constant.ty() == ty).then_some(Value::Plain(constant)),
@@ -32,7 +32,12 @@ impl Value {
                 let members = pack.members.iter().map(member).collect::<Option<_>>()?;
                 Some(Value::Pack(Pack { name: pack.name.clone(), members }))
             }
-            WireType::Heap(_) | WireType::MixedHeap => None,
+            WireType::Heap(item) => {
+                let (_, shape) = constant.ty().as_grid(1).filter(|(own, _)| item.as_plain() == Some(own))?;
+                let items = (0..shape[0]).filter_map(|position| constant.part(position)).map(Value::Plain).collect();
+                Some(Value::Heap(Heap { item: Some(WireType::clone(item)), items }))
+            }
+            WireType::MixedHeap => None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What one case file cannot say about documents: tests that need many files, large ones or the outline.
 
+mod costs;
 mod documents;
 mod imports;
 mod limits;
