@@ -1,12 +1,16 @@
 //! Adding modules, and checking all that one declares, whether it is used or not.
 
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
 use super::error::{Error, Result};
 use super::items::{Def, FnId, Module, ModuleId, Namespace, Structure};
 use super::kernels::KernelId;
 use super::scope::Scope;
-use super::syntax::{self, ast::Item};
+use super::syntax::{self, Parsed, ast::Item};
 use super::ty::{Head, Sort, Ty, Unknowns};
 use super::{Compiler, lower};
+use crate::ir::Id;
 use crate::{Source, SourceKind};
 
 impl Compiler {
@@ -14,9 +18,12 @@ impl Compiler {
     pub fn add_module(&mut self, sources: Vec<Source>) -> ModuleId {
         let is_built_in = !sources.is_empty() && sources.iter().all(|source| source.kind == SourceKind::BuiltIn);
         let module = self.items.modules.push(Module::new(is_built_in));
-        for source in sources {
-            let text = source.text.clone();
-            let (items, errors) = syntax::items(Some(self.program.sources.push(source)), &text, is_built_in);
+        let texts: Vec<_> =
+            sources.into_iter().map(|source| (source.text.clone(), self.program.sources.push(source))).collect();
+        let read = |(text, id): &(Arc<str>, _)| {
+            if is_built_in { built_in_items(*id, text) } else { syntax::items(Some(*id), text, false) }
+        };
+        for (items, errors) in syntax::read_all(&texts, read) {
             errors.into_iter().for_each(|error| _ = self.report(error));
             self.declare_all(module, &items.unwrap_or_default());
         }
@@ -103,4 +110,17 @@ impl Compiler {
         let function = self.specialised(instance, passing)?;
         self.complete_all(vec![function])
     }
+}
+
+/// The editor starts a compiler for each edit, and reading `std` would be most of its work.
+fn built_in_items(id: Id<Source>, text: &Arc<str>) -> Parsed<Vec<Item>> {
+    type Latest = HashMap<Id<Source>, (Arc<str>, Parsed<Vec<Item>>)>;
+    static LATEST: LazyLock<Mutex<Latest>> = LazyLock::new(Mutex::default);
+    let latest = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = latest().get(&id).filter(|(known, _)| known == text).map(|(_, parsed)| parsed.clone());
+    known.unwrap_or_else(|| {
+        let parsed = syntax::items(Some(id), text, true);
+        latest().insert(id, (text.clone(), parsed.clone()));
+        parsed
+    })
 }

@@ -27,8 +27,8 @@ const FILES: [&str; 4] = [
 ];
 
 /// The items of each file.
-pub(super) static ITEMS: LazyLock<[Vec<Item>; 4]> = LazyLock::new(|| {
-    FILES.map(|text| {
+pub(super) static ITEMS: LazyLock<Vec<Vec<Item>>> = LazyLock::new(|| {
+    syntax::read_all(&FILES, |text| {
         let (items, errors) = syntax::items(None, text, true);
         debug_assert!(errors.is_empty(), "{errors:?}");
         items.unwrap_or_default()

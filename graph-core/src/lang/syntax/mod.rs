@@ -44,6 +44,17 @@ pub(super) fn items(source: Option<Id<Source>>, text: &str, is_built_in: bool) -
     })
 }
 
+/// Reads several files at once. These are threads of their own, since the interpreter may be keeping the pool busy.
+pub(super) fn read_all<F: Sync, T: Send>(files: &[F], read: impl Fn(&F) -> T + Sync) -> Vec<T> {
+    let Some((first, others)) = files.split_first() else { return Vec::new() };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = others.iter().map(|file| scope.spawn(|| read(file))).collect();
+        let others =
+            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        [read(first)].into_iter().chain(others).collect()
+    })
+}
+
 /// Reads an expression, which statements may precede.
 pub(super) fn expression(source: Id<Source>, text: &str) -> Parsed<ast::Expr> {
     read(Some(source), text, |reader, tokens| {
