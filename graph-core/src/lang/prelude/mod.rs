@@ -37,14 +37,13 @@ pub(super) static ITEMS: LazyLock<Vec<Vec<Item>>> = LazyLock::new(|| {
 
 /// A function or a constant that users can name.
 struct Entry {
-    /// The type of its `impl` block as written, or nothing.
-    owner: &'static str,
     name: Name,
     signature: String,
     doc: String,
 }
 
-fn entries() -> Vec<Entry> {
+/// Each with the type of its `impl` block as written, or nothing.
+fn entries() -> Vec<(&'static str, Entry)> {
     let mut found = Vec::new();
     for (text, items) in FILES.into_iter().zip(&*ITEMS) {
         let written = |span: Span| &text[span.start as usize..span.end as usize];
@@ -63,7 +62,7 @@ fn entries() -> Vec<Entry> {
                     }
                     _ => return None,
                 };
-                Some(Entry { owner, name: ident.name.clone(), signature, doc: doc.clone() })
+                Some((owner, Entry { name: ident.name.clone(), signature, doc: doc.clone() }))
             }));
         }
     }
@@ -74,5 +73,9 @@ fn entries() -> Vec<Entry> {
 pub fn vocabulary() -> Vec<(String, String, String)> {
     let numbers =
         MATHEMATICAL.iter().map(|(name, value)| (name.to_string(), format!("const {name}: f32"), value.to_string()));
-    entries().into_iter().map(|entry| (entry.name.to_string(), entry.signature, entry.doc)).chain(numbers).collect()
+    entries()
+        .into_iter()
+        .map(|(_, entry)| (entry.name.to_string(), entry.signature, entry.doc))
+        .chain(numbers)
+        .collect()
 }

@@ -87,10 +87,9 @@ fn heading(owner: &str) -> String {
 #[test]
 fn the_page_of_built_ins_is_current() {
     let mut sections = indexmap::IndexMap::<_, String>::new();
-    for entry in super::entries() {
+    for (owner, entry) in super::entries() {
         let doc = if entry.doc.is_empty() { String::new() } else { format!(": {}", entry.doc.replace('\n', " ")) };
-        *sections.entry(entry.owner).or_default() +=
-            &format!("- `{}`{doc}\n", entry.signature.trim_start_matches("fn "));
+        *sections.entry(owner).or_default() += &format!("- `{}`{doc}\n", entry.signature.trim_start_matches("fn "));
     }
     let mut page = format!("{PAGE_START}- `{}`.\n", super::MATHEMATICAL.map(|(name, _)| name).join("`, `"));
     page.extend(sections.iter().map(|(owner, items)| format!("\n## {}\n\n{items}", heading(owner))));
