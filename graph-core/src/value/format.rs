@@ -96,7 +96,7 @@ impl Plain {
                 }
             }
             Type::Option(_) if self.bytes()[0] == 0 => "None".to_owned(),
-            Type::Option(_) => format!("Some({})", parts().last().unwrap_or_default()),
+            Type::Option(_) => format!("Some({})", parts().next_back().unwrap_or_default()),
             Type::Handle(_) if number == Number::Integer(0) => "Bindless::NULL".to_owned(),
             Type::Handle(_) => format!("Bindless({})", number.as_f64()),
             Type::Sampler => format!("Sampler::{}", Sampler::ALL[number.as_f64() as usize % 4].name()),

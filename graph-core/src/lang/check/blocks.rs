@@ -113,7 +113,7 @@ impl Checker<'_> {
             (Some(value), None) => self.carried(value, is_mut),
             (None, ty) => Expr::new(Kind::Zero, ty.unwrap_or_else(|| self.fresh()), span),
         };
-        let otherwise = local.otherwise.as_ref().map(|block| self.diverging(block));
+        let otherwise = local.otherwise.as_ref().map(|block| Box::new(self.diverging(block)));
         let first = self.variables.len();
         let pattern = match otherwise {
             Some(_) => self.refutable(&local.pattern, &value.ty),

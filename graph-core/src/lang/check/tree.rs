@@ -127,7 +127,7 @@ pub enum Condition {
 }
 
 pub enum Statement {
-    Let { pattern: Pattern, value: Expr, otherwise: Option<Expr> },
+    Let { pattern: Pattern, value: Expr, otherwise: Option<Box<Expr>> },
     Shared { variable: VariableId, value: Expr },
     Expr(Expr),
 }
