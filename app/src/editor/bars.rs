@@ -77,6 +77,7 @@ pub fn show_breadcrumbs(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
 
 pub fn show_status(ui: &mut Ui, scene: &Scene, remark: &str, device: &str, actions: &mut Vec<Action>) {
     let (live, palette) = (scene.live, Palette::of(ui));
+    ui.spacing_mut().button_padding.y = 0.0;
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.label(RichText::new(device).small().weak());

@@ -167,8 +167,7 @@ fn show_tile(ui: &mut Ui, example: &weft_assets::Asset) -> bool {
     );
     let (top, rest) = rect.shrink2(vec2(10.0, 5.0)).split_top_bottom_at_y(rect.top() + 26.0);
     paint_line(ui, top, Align::Min, plain(&title, theme::TEXT + 2.0, 1.0, palette.text));
-    let comment: Vec<_> = example.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim).collect();
-    let mut job = plain(&comment.join(" "), theme::SMALL_TEXT + 1.0, 1.0, palette.weak);
+    let mut job = plain(&files::opening_comment(example.text), theme::SMALL_TEXT + 1.0, 1.0, palette.weak);
     (job.wrap.max_width, job.wrap.max_rows) = (rest.width(), 3);
     ui.painter().galley(rest.min, ui.painter().layout_job(job), palette.weak);
     response.clicked()

@@ -115,13 +115,13 @@ impl Editor {
 
     fn with_file(context: &egui::Context, setup: Setup, file: OpenFile) -> Self {
         let autosave = Autosave::start(&setup.unsaved());
+        let remark = match &autosave {
+            Ok(_) => files::opening_comment(&file.history.document().to_ron()),
+            Err(error) => format!("Unsaved work cannot be kept safe: {error}"),
+        };
         let editor = Self {
             context: context.clone(),
-            remark: autosave
-                .as_ref()
-                .err()
-                .map(|error| format!("Unsaved work cannot be kept safe: {error}"))
-                .unwrap_or_default(),
+            remark,
             autosave: autosave.ok(),
             watcher: Watcher::start(context.clone()),
             disk_changes: 0,

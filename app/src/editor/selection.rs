@@ -72,7 +72,12 @@ impl Editor {
         let types: HashMap<_, _> =
             outlets.filter_map(|outlet| Some((outlet.path.clone(), outlet.ty.clone()?))).collect();
         let group = GraphEdit::Group { nodes: self.selection.clone(), name: name.clone(), repeat, types };
-        self.edit_and_select(self.in_graph(vec![group]), [name]);
+        let (trail, nodes) = (self.trail.clone(), self.selection.clone());
+        let moved = self.viewed().filter(|viewed| viewed.trail == trail && nodes.contains(root(&viewed.path)));
+        self.edit_and_select(self.in_graph(vec![group]), [name.clone()]);
+        if let Some(viewed) = moved.filter(|_| self.selection.contains(&name)) {
+            self.viewer.target = Some(trail.then(&name, &name).target(&viewed.path));
+        }
     }
 
     /// Puts the selected inputs, and the constants of the selected nodes, into a pack that feeds their ports.

@@ -214,7 +214,7 @@ impl Driver {
     }
 
     pub fn command(&mut self, key: Key) {
-        self.press_with(Modifiers::COMMAND, key);
+        self.press_with(Modifiers::COMMAND | Modifiers::CTRL, key);
     }
 
     pub fn write(&mut self, text: &str) {

@@ -123,7 +123,7 @@ fn columns_a_band(heights: &[f32]) -> usize {
     let zoom = |across: usize| {
         let height: f32 = band_heights(heights, across).map(|height| height + card::BAND_GAP).sum();
         let size = vec2(across as f32 * (card::WIDTH + card::GAP.x), height - card::BAND_GAP);
-        (card::PAGE / size).min_elem().min(0.85) * if across < heights.len() { 0.87 } else { 1.0 }
+        (card::PAGE / size).min_elem().min(0.75) * if across < heights.len() { 0.87 } else { 1.0 }
     };
     let choices = (1..=MOST_BANDS).map(|bands| heights.len().div_ceil(bands).max(1));
     choices.min_by(|one, other| zoom(*other).total_cmp(&zoom(*one))).unwrap_or(1)

@@ -105,7 +105,10 @@ impl Face<'_> {
         let notes: Vec<_> = self.card.errors.iter().chain([&self.card.doc]).filter(|text| !text.is_empty()).collect();
         if !notes.is_empty() {
             let tip = |ui: &mut Ui| notes.iter().for_each(|text| _ = ui.label(*text));
-            ui.interact(self.to_screen * self.card.header(), self.id("title"), Sense::hover()).on_hover_ui(tip);
+            let title = ui.interact(self.to_screen * self.card.header(), self.id("title"), Sense::hover());
+            let mut tooltip = egui::Tooltip::for_enabled(&title);
+            tooltip.popup = tooltip.popup.align(egui::RectAlign::TOP_START);
+            tooltip.show(tip);
         }
     }
 

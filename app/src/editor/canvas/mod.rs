@@ -3,6 +3,7 @@
 mod camera;
 mod face;
 mod notes;
+mod route;
 mod widget;
 mod wires;
 
@@ -133,15 +134,22 @@ impl Canvas {
         self.to_screen() * TSTransform::from_translation(if is_carried { self.travel() } else { Vec2::ZERO })
     }
 
-    fn transform_of(&self, card: &Card) -> TSTransform {
-        self.carried(matches!(&self.gesture, Some((Gesture::Move { cards, .. }, _)) if cards.contains(&card.name)))
+    fn carries(&self, card: &Card) -> bool {
+        matches!(&self.gesture, Some((Gesture::Move { cards, .. }, _)) if cards.contains(&card.name))
     }
 
-    fn begin(&mut self, ui: &Ui, gesture: Gesture) {
+    fn transform_of(&self, card: &Card) -> TSTransform {
+        self.carried(self.carries(card))
+    }
+
+    fn begin(&mut self, ui: &Ui, board: &Board, gesture: Gesture) {
         let origin = ui.input(|input| input.pointer.press_origin().filter(|_| input.pointer.primary_down()));
-        if let (None, Some(origin)) = (&self.gesture, origin) {
-            self.gesture = Some((gesture, self.to_screen().inverse() * origin));
-        }
+        let (None, Some(origin)) = (&self.gesture, origin.map(|origin| self.to_screen().inverse() * origin)) else {
+            return;
+        };
+        // When frames are slow, egui gives a drag to whatever the pointer has moved on to.
+        let port = wires::port_at(board, origin).filter(|_| self.to_screen().scaling >= card::LEGIBLE_ZOOM);
+        self.gesture = Some((port.map_or(gesture, |end| Gesture::Wire(Loose::from(board, end))), origin));
     }
 
     fn show_sheets(&mut self, ui: &mut Ui, board: &Board, actions: &mut Vec<Action>) {
@@ -153,7 +161,7 @@ impl Canvas {
                     matches!(sheet, Sheet::Frame(_)) && notes::rect_of(note).contains(card.rect().center())
                 };
                 let cards = board.cards.values().filter(is_inside).map(|card| card.name.clone()).collect();
-                self.begin(ui, Gesture::Move { cards, sheet: Some(sheet) });
+                self.begin(ui, board, Gesture::Move { cards, sheet: Some(sheet) });
             }
         }
     }
@@ -168,22 +176,20 @@ impl Canvas {
     fn paint_wires(&self, ui: &Ui, scene: &Scene) {
         let (board, palette, zoom) = (scene.board, Palette::of(ui), self.to_screen().scaling);
         let opened = self.insertion(board).map(|(_, wire)| wire);
-        let rects: Vec<_> = board.cards.values().map(|card| self.transform_of(card) * card.rect()).collect();
+        // Wires hold still for a card that is carried, so that it can be dropped on one.
+        let resting = board.cards.values().filter(|card| zoom >= card::LEGIBLE_ZOOM && !self.carries(card));
+        let obstacles: Vec<_> = resting.map(|card| self.to_screen() * card.rect()).collect();
         let lifted = if let Some((Gesture::Wire(loose), _)) = &self.gesture { loose.lifted.as_ref() } else { None };
         for wire in board.wires.iter().filter(|wire| lifted.is_none_or(|lifted| *lifted != board.destination(wire))) {
             let (source, target) = (&board.cards[wire.from.0], &board.cards[wire.to.0]);
             let from = self.transform_of(source) * source.outlet_row(wire.from.1).right_center();
             let to = self.transform_of(target) * target.inlet_row(wire.to.1).left_center();
-            let goes_back = to.x < from.x - card::WIDTH * 0.9 * zoom;
-            let swing = if goes_back { card::PAGE.y } else { card::GAP.x };
-            if !self.panel().intersects(Rect::from_two_pos(from, to).expand(swing * zoom)) {
+            let swing =
+                egui::vec2(card::GAP.x, if (to.x - from.x).abs() > card::WIDTH * zoom { card::PAGE.y } else { 0.0 });
+            if !self.panel().intersects(Rect::from_two_pos(from, to).expand2(swing * zoom)) {
                 continue;
             }
-            let points = if goes_back {
-                wires::back_course(from, to, rects.iter().copied(), wire.from.0 + wire.from.1, zoom)
-            } else {
-                wires::course(from, to, zoom)
-            };
+            let points = route::route(from, to, &obstacles, wire, zoom);
             let ty = board.source(wire).ty.as_ref();
             let is_chosen = scene.selection.contains(&source.name) || scene.selection.contains(&target.name);
             let colour = match target.inlets[wire.to.1].error {
@@ -207,7 +213,7 @@ impl Canvas {
             }
             match face.show(ui, actions) {
                 Some(Grabbed::Card) => self.grab(ui, scene, card, actions),
-                Some(Grabbed::Port(end)) => self.begin(ui, Gesture::Wire(Loose::from(scene.board, end))),
+                Some(Grabbed::Port(end)) => self.begin(ui, scene.board, Gesture::Wire(Loose::from(scene.board, end))),
                 None => {}
             }
         }
@@ -218,7 +224,7 @@ impl Canvas {
             let cards =
                 if scene.selection.contains(&card.name) { scene.selection.clone() } else { [card.name.clone()].into() };
             actions.push(Action::Select(cards.clone()));
-            self.begin(ui, Gesture::Move { cards, sheet: None });
+            self.begin(ui, scene.board, Gesture::Move { cards, sheet: None });
         }
     }
 
@@ -230,7 +236,7 @@ impl Canvas {
             let kept = if ui.input(|input| input.modifiers.shift) { scene.selection.clone() } else { BTreeSet::new() };
             match card() {
                 Some(card) => self.grab(ui, scene, card, actions),
-                None => self.begin(ui, Gesture::Box(kept)),
+                None => self.begin(ui, scene.board, Gesture::Box(kept)),
             }
         } else if background.clicked() {
             actions.push(

@@ -1,41 +1,14 @@
 //! Wires: those that are there, and the one being dragged.
 
 use egui::emath::TSTransform;
-use egui::epaint::CubicBezierShape;
-use egui::{Color32, Id, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use egui::{Color32, Id, Pos2, Rect, Shape, Stroke, Ui, vec2};
 use weft_graph::document::edit::{Socket, root};
 use weft_graph::types::WireType;
 
+use super::route::{course, route};
 use crate::editor::action::Action;
 use crate::editor::board::{Board, Card, End, Wire};
 use crate::editor::theme::{Palette, card};
-
-/// The points along a wire. One that runs backwards swings out further.
-pub fn course(from: Pos2, to: Pos2, zoom: f32) -> Vec<Pos2> {
-    let span = to - from;
-    let reach =
-        if span.x > 0.0 { (span.x / 2.0).max(30.0 * zoom) } else { (60.0 * zoom - span.x / 6.0).min(160.0 * zoom) };
-    let points = [from, from + reach * Vec2::X, to - reach * Vec2::X, to];
-    let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
-    let steps = (span.length() / 6.0).clamp(2.0, 32.0) as usize;
-    (0..=steps).map(|step| curve.sample(step as f32 / steps as f32)).collect()
-}
-
-/// A wire that goes a long way back runs along the first clear lane below its upper end.
-pub fn back_course(from: Pos2, to: Pos2, cards: impl Iterator<Item = Rect>, lane: usize, zoom: f32) -> Vec<Pos2> {
-    let mut between: Vec<_> = cards.filter(|rect| rect.right() > to.x && rect.left() < from.x).collect();
-    between.sort_by(|one, other| one.top().total_cmp(&other.top()));
-    let clear = card::BAND_GAP * 0.8 * zoom;
-    let below = |floor: f32, rect: &Rect| if rect.top() < floor + clear { floor.max(rect.bottom()) } else { floor };
-    let floor = between.iter().fold(from.y.min(to.y), below) + (9.0 + 5.0 * (lane % 6) as f32) * zoom;
-    let reach = (24.0 + 5.0 * (lane % 6) as f32) * zoom;
-    let turn = |start: Pos2, end: Pos2, out: f32| {
-        let points = [start, start + out * Vec2::X, end + out * Vec2::X, end];
-        let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
-        (0..=16).map(move |step| curve.sample(step as f32 / 16.0))
-    };
-    turn(from, Pos2::new(from.x, floor), reach).chain(turn(Pos2::new(to.x, floor), to, -reach)).collect()
-}
 
 pub fn paint(ui: &Ui, points: Vec<Pos2>, ty: Option<&WireType>, colour: Color32, dashed: bool, zoom: f32) {
     let is_bundle = ty.is_some_and(|ty| ty.is_heap() || matches!(ty, WireType::Pack(_)));
@@ -61,10 +34,11 @@ pub fn under(board: &Board, card: &Card, rect: Rect) -> Option<Wire> {
     if board.wires.iter().any(|wire| wire.from.0 == position || wire.to.0 == position) {
         return None;
     }
+    let others: Vec<_> = board.cards.values().filter(|other| other.name != card.name).map(Card::rect).collect();
     let distance = |wire: &Wire| {
         let from = board.cards[wire.from.0].outlet_row(wire.from.1).right_center();
         let to = board.cards[wire.to.0].inlet_row(wire.to.1).left_center();
-        let inside = course(from, to, 1.0).into_iter().filter(|point| rect.contains(*point));
+        let inside = route(from, to, &others, wire, 1.0).into_iter().filter(|point| rect.contains(*point));
         inside.map(|point| point.distance(rect.center()) as u32).min().map(|distance| (distance, *wire))
     };
     let near = board.wires.iter().filter(|wire| !wire.back).filter_map(distance);
@@ -91,6 +65,14 @@ fn place_of(board: &Board, end: &End) -> Option<Pos2> {
             Some(card.inlet_row(card.inlets.iter().position(|inlet| inlet.port == socket.port)?).left_center())
         }
     }
+}
+
+pub fn port_at(board: &Board, at: Pos2) -> Option<End> {
+    let (card, is_near) = (Loose::card_at(board, at)?, |port: Pos2| port.distance(at) < card::PORT_REACH);
+    let inlet = (0..card.inlets.len()).find(|&inlet| is_near(card.inlet_row(inlet).left_center()));
+    let outlet = (0..card.outlets.len()).find(|&outlet| is_near(card.outlet_row(outlet).right_center()));
+    let out = outlet.map(|outlet| End::Out(card.outlets[outlet].path.clone()));
+    inlet.map(|inlet| End::In(card.socket(&card.inlets[inlet]))).or(out)
 }
 
 impl Loose {

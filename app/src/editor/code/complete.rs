@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Id, Key, Modifiers, Pos2, RichText, Ui};
+use egui::{Id, Key, Modifiers, Rect, RectAlign, RichText, Ui};
 use indexmap::IndexMap;
 
 use super::items::items;
@@ -83,7 +83,7 @@ impl Completion {
         pressed(Key::Tab).then(|| self.words[self.chosen].0.clone())
     }
 
-    pub fn show(&self, ui: &Ui, at: Pos2) {
+    pub fn show(&self, ui: &Ui, at: Rect) {
         let list = |ui: &mut Ui| {
             ui.set_width(crate::editor::theme::PICKER_WIDTH);
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -93,11 +93,19 @@ impl Completion {
                 } else {
                     word.signature.trim_start_matches("fn ")
                 });
-                ui.add(egui::Button::selectable(position == self.chosen, text.monospace()).truncate());
+                ui.add(
+                    egui::Button::selectable(position == self.chosen, text.monospace())
+                        .truncate()
+                        .sense(egui::Sense::empty()),
+                );
             }
             ui.add_space(4.0);
             ui.label(RichText::new(format!("{} Tab completes.", self.words[self.chosen].1.doc).trim()).small().weak());
         };
-        egui::Popup::new(Id::new("completion"), ui.ctx().clone(), at, ui.layer_id()).show(list);
+        egui::Popup::new(Id::new("completion"), ui.ctx().clone(), at, ui.layer_id())
+            .align(RectAlign::BOTTOM_START)
+            .align_alternatives(&[RectAlign::TOP_START])
+            .gap(3.0)
+            .show(list);
     }
 }

@@ -8,7 +8,7 @@ mod tokens;
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Event, Id, Key, Ui, WidgetInfo, WidgetType};
+use egui::{Event, Id, Key, Modifiers, Ui, WidgetInfo, WidgetType};
 use weft_graph::document::edit::Edit;
 use weft_graph::{Diagnostic, Excerpt, Source, SourceKind};
 
@@ -119,7 +119,7 @@ impl Code {
         }
         self.completion.take_if(|completion| cursor != Some(completion.typed().end));
         if let Some(completion) = &self.completion {
-            completion.show(ui, text::place_of(&output, completion.typed().start).left_bottom());
+            completion.show(ui, text::place_of(&output, completion.typed().start));
         }
         if source != scene.document.source {
             actions.push(Action::Edit(vec![Edit::SetSource(source)], Some(id)));
@@ -137,27 +137,40 @@ impl Code {
         }
         let Some(cursor) = text::selection(ui.ctx(), id, source) else { return };
         let line = source[..cursor.start].rsplit('\n').next().unwrap_or_default();
-        let indent = &line[..line.len() - line.trim_start().len()];
-        let deeper = if line.trim_end().ends_with(['{', '(', '[']) { INDENT } else { "" };
-        let mut closes = false;
-        ui.input_mut(|input| {
-            for (position, event) in input.events.iter_mut().enumerate() {
-                match event {
-                    Event::Key { key: Key::Enter, pressed: true, .. } => {
-                        *event = Event::Paste(format!("\n{indent}{deeper}"))
-                    }
-                    Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                        *event = Event::Paste(INDENT.to_owned())
-                    }
-                    Event::Text(text) => {
-                        closes |= text == "}" && position < 3 && line == indent && line.ends_with(INDENT)
-                    }
-                    _ => {}
-                }
-            }
-        });
-        if closes {
-            text::select(ui.ctx(), id, source, cursor.start - INDENT.len()..cursor.end);
-        }
+        ui.input_mut(|input| input.events = indenting(line.to_owned(), std::mem::take(&mut input.events)));
     }
+}
+
+/// The events, with the indentation that typing them after the start of this line calls for.
+fn indenting(mut line: String, events: Vec<Event>) -> Vec<Event> {
+    let backspace = Event::Key {
+        key: Key::Backspace,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    let mut changed = Vec::new();
+    for mut event in events {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        match &event {
+            Event::Key { key: Key::Enter, pressed: true, .. } => {
+                line = format!("{indent}{}", if line.trim_end().ends_with(['{', '(', '[']) { INDENT } else { "" });
+                event = Event::Paste(format!("\n{line}"));
+            }
+            Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
+                event = Event::Paste(INDENT.to_owned())
+            }
+            Event::Text(text) => {
+                if text == "}" && line == indent && line.ends_with(INDENT) {
+                    changed.extend(std::iter::repeat_n(backspace.clone(), INDENT.len()));
+                    line.truncate(line.len() - INDENT.len());
+                }
+                line.push_str(text);
+            }
+            _ => {}
+        }
+        changed.push(event);
+    }
+    changed
 }

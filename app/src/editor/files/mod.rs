@@ -51,6 +51,11 @@ impl Purpose {
     }
 }
 
+/// What a document says of itself in its first lines.
+pub fn opening_comment(text: &str) -> String {
+    Vec::from_iter(text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim)).join(" ")
+}
+
 pub fn recent(context: &egui::Context) -> Vec<PathBuf> {
     context.data_mut(|data| data.get_persisted(Id::new("recent files"))).unwrap_or_default()
 }

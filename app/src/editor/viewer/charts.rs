@@ -6,7 +6,19 @@ use super::short;
 use crate::editor::engine::{Body, Sight};
 use crate::editor::theme::{self, Palette};
 
-const TICKS: u8 = 4;
+const MOST_TICKS: u8 = 7;
+
+/// Round numbers in a range, each with how far along it is.
+fn ticks(range: [f32; 2]) -> impl Iterator<Item = (f32, String)> {
+    let [low, high] = range.map(f64::from);
+    let least = (high - low) / f64::from(MOST_TICKS);
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * 10_f64.powf(least.log10().floor()));
+    let step = steps.into_iter().find(|step| *step >= least).unwrap_or(least);
+    let numbers = (0..=MOST_TICKS).map(move |tick| ((low / step).ceil() + f64::from(tick)) * step);
+    numbers
+        .filter(move |number| *number <= high)
+        .map(move |number| (((number - low) / (high - low)) as f32, short(number as f32)))
+}
 
 fn range(sight: &Sight) -> [f32; 2] {
     match sight.summary.and_then(|summary| summary.range) {
@@ -26,13 +38,15 @@ pub fn show(ui: &Ui, sight: &Sight) {
     };
     let rect = Rect::from_min_max(room.min + vec2(56.0, 14.0), room.max - vec2(26.0, 24.0));
     let (painter, palette, font) = (ui.painter(), Palette::of(ui), FontId::proportional(theme::SMALL_TEXT));
-    for fraction in (0..=TICKS).map(|tick| f32::from(tick) / f32::from(TICKS)) {
-        let at = rect.lerp_inside(vec2(fraction, 1.0 - fraction));
-        let label = |[low, high]: [f32; 2]| short(low + (high - low) * fraction);
-        painter.vline(at.x, rect.y_range(), (1.0, palette.grid));
-        painter.hline(rect.x_range(), at.y, (1.0, palette.grid));
-        painter.text(pos2(at.x, rect.bottom() + 5.0), Align2::CENTER_TOP, label(across), font.clone(), palette.weak);
-        painter.text(pos2(rect.left() - 6.0, at.y), Align2::RIGHT_CENTER, label(up), font.clone(), palette.weak);
+    for (fraction, label) in ticks(across) {
+        let x = rect.left() + fraction * rect.width();
+        painter.vline(x, rect.y_range(), (1.0, palette.grid));
+        painter.text(pos2(x, rect.bottom() + 5.0), Align2::CENTER_TOP, label, font.clone(), palette.weak);
+    }
+    for (fraction, label) in ticks(up) {
+        let y = rect.bottom() - fraction * rect.height();
+        painter.hline(rect.x_range(), y, (1.0, palette.grid));
+        painter.text(pos2(rect.left() - 6.0, y), Align2::RIGHT_CENTER, label, font.clone(), palette.weak);
     }
     paint(ui, rect, sight);
 }

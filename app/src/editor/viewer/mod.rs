@@ -29,8 +29,10 @@ pub struct Viewer {
 
 /// A number in a few digits.
 fn short(number: f32) -> String {
-    if number == 0.0 || (1e-3..1e6).contains(&number.abs()) {
-        let text = format!("{number:.*}", (3.0 - number.abs().max(1e-3).log10().floor()).max(0.0) as usize);
+    if number == 0.0 {
+        "0".to_owned()
+    } else if (1e-3..1e7).contains(&number.abs()) {
+        let text = format!("{number:.*}", (3.0 - number.abs().log10().floor()).max(0.0) as usize);
         if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
     } else {
         format!("{number:.2e}")
@@ -64,6 +66,7 @@ impl Viewer {
     }
 
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
+        ui.take_available_space();
         let sight = scene.viewed.and_then(|target| scene.live.seen.sights.get(target));
         ui.horizontal(|ui| {
             self.choose_output(ui, scene);
@@ -74,7 +77,7 @@ impl Viewer {
         });
         egui::Panel::bottom("viewer foot").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
             ui.add_space(4.0);
-            sight.into_iter().for_each(|sight| self.show_foot(ui, sight));
+            ui.horizontal(|ui| sight.into_iter().for_each(|sight| self.show_foot(ui, sight)));
         });
         let rect = ui.available_rect_before_wrap();
         ui.painter().rect_filled(rect, theme::RADIUS, Palette::of(ui).canvas);
@@ -114,25 +117,21 @@ impl Viewer {
     }
 
     fn show_foot(&mut self, ui: &mut Ui, sight: &Sight) {
-        ui.horizontal(|ui| {
-            if let Some(item) = self.look.item
-                && ui.button(format!("‹ item {item}")).on_hover_text("Back to the heap").clicked()
-            {
-                self.look.item = None;
-            }
-            let planes: u32 = sight.shape.iter().rev().skip(2).product();
-            if planes > 1 && matches!(sight.mode, Mode::Image | Mode::Heat | Mode::Arrows) {
-                ui.add(egui::Slider::new(&mut self.look.slice, 0..=planes - 1).text("slice"));
-            }
-            let probed = sight
-                .probed
-                .as_ref()
-                .map(|([row, column], value)| format!("({row}, {column})  {}", table::brief(value)));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                show_summary(ui, sight);
-                let text = RichText::new(probed.unwrap_or_else(|| sight.caption())).small();
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).truncate()));
-            });
+        if let Some(item) = self.look.item
+            && ui.button(format!("‹ item {item}")).on_hover_text("Back to the heap").clicked()
+        {
+            self.look.item = None;
+        }
+        let planes: u32 = sight.shape.iter().rev().skip(2).product();
+        if planes > 1 && matches!(sight.mode, Mode::Image | Mode::Heat | Mode::Arrows) {
+            ui.add(egui::Slider::new(&mut self.look.slice, 0..=planes - 1).text("slice"));
+        }
+        let probed =
+            sight.probed.as_ref().map(|([row, column], value)| format!("({row}, {column})  {}", table::brief(value)));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            show_summary(ui, sight);
+            let text = RichText::new(probed.unwrap_or_else(|| sight.caption())).small();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(text).truncate()));
         });
     }
 
@@ -162,7 +161,10 @@ fn show_summary(ui: &mut Ui, sight: &Sight) {
         }
     }
     if let Some([least, greatest]) = summary.range.filter(|_| sight.probed.is_none()) {
-        ui.label(RichText::new(format!("min {}   max {}", short(least), short(greatest))).small().weak());
+        let is_length =
+            sight.mode == Mode::Heat && matches!(sight.ty.element(), Some(weft_graph::types::Type::Vector(..)));
+        let of = if is_length { "length: " } else { "" };
+        ui.label(RichText::new(format!("{of}min {}   max {}", short(least), short(greatest))).small().weak());
     }
 }
 

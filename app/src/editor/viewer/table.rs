@@ -14,8 +14,6 @@ use crate::editor::theme::{self, Palette};
 
 const ROW: f32 = 19.0;
 const BAR: f32 = 12.0;
-const INDEX_WIDTH: f32 = 96.0;
-const NARROWEST_COLUMN: f32 = 76.0;
 
 /// A value with its floats in a few digits.
 pub fn brief(value: &Plain) -> String {
@@ -49,8 +47,25 @@ fn index_text(mut index: u64, shape: &[u32]) -> String {
     axes.join(", ")
 }
 
+/// A row of headings, and one for each element.
+fn texts(sight: &Sight, first: u64, elements: &[Plain]) -> Vec<Vec<String>> {
+    let names = sight.ty.element().as_ref().map(columns).unwrap_or_default();
+    let row = |(index, element): (u64, &Plain)| {
+        let parts = (0..names.len() as u32).filter_map(|part| element.part(part)).map(|part| brief(&part));
+        let whole = names.is_empty().then(|| element.to_string());
+        [index_text(index, &sight.shape)].into_iter().chain(parts).chain(whole).collect()
+    };
+    let headings =
+        ["index".to_owned()].into_iter().chain(names.clone()).chain(names.is_empty().then(|| "value".to_owned()));
+    [headings.collect()].into_iter().chain((first..).zip(elements).map(row)).collect()
+}
+
+fn font() -> FontId {
+    FontId::monospace(theme::CODE_TEXT - 1.0)
+}
+
 fn cell(text: String, colour: Color32) -> LayoutJob {
-    LayoutJob::simple_singleline(text, FontId::monospace(theme::CODE_TEXT - 1.0), colour)
+    LayoutJob::simple_singleline(text, font(), colour)
 }
 
 /// Draws the rows from `top` on, as far as they have been read, and returns those that it wants.
@@ -59,31 +74,27 @@ pub fn show_rows(ui: &mut Ui, sight: &Sight, first: u64, elements: &[Plain], top
     let (count, shown) =
         (sight.shape.iter().map(|&extent| u64::from(extent)).product::<u64>(), (room.height() / ROW - 1.0) as u64);
     let top = scroll(ui, room, top, count.saturating_sub(shown));
-    let names = sight.ty.element().as_ref().map(columns).unwrap_or_default();
-    let width = ((room.width() - BAR - INDEX_WIDTH - 8.0) / names.len().max(1) as f32).max(NARROWEST_COLUMN);
+    let rows = texts(sight, first, elements);
+    let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&font(), '0'));
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].len()).max().unwrap_or(0).next_multiple_of(3) as f32 * letter + 16.0
+    };
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+    let spare = (room.width() - BAR - widths.iter().sum::<f32>() - 1.0).max(0.0) / widths.len() as f32;
     egui::ScrollArea::horizontal().max_width(room.width() - BAR).auto_shrink(false).show(ui, |ui| {
-        let (_, sheet) = ui.allocate_space(vec2(INDEX_WIDTH + width * names.len().max(1) as f32, room.height()));
-        let paint_row = |row: usize, index: String, cells: Vec<String>, colour| {
-            let rect = Rect::from_min_size(sheet.min + vec2(0.0, row as f32 * ROW), vec2(INDEX_WIDTH, ROW));
-            row.is_multiple_of(2).then(|| {
-                ui.painter().rect_filled(rect.with_max_x(room.right().max(sheet.right())), 0.0, palette.frame)
-            });
-            paint_line(ui, rect.shrink2(vec2(6.0, 0.0)), Align::Min, cell(index, palette.weak));
+        let (_, sheet) = ui.allocate_space(vec2(widths.iter().map(|width| width + spare).sum(), room.height()));
+        for (row, cells) in rows.into_iter().enumerate() {
+            let mut rest = Rect::from_min_size(sheet.min + vec2(0.0, row as f32 * ROW), vec2(sheet.width(), ROW));
+            row.is_multiple_of(2).then(|| ui.painter().rect_filled(rest, 0.0, palette.frame));
             for (column, text) in cells.into_iter().enumerate() {
-                let left = rect.right() + column as f32 * width;
-                paint_line(ui, rect.with_min_x(left + 6.0).with_max_x(left + width), Align::Max, cell(text, colour));
+                let rect;
+                (rect, rest) = rest.split_left_right_at_x(rest.left() + widths[column] + spare);
+                let (align, colour) = (
+                    if column == 0 { Align::Min } else { Align::Max },
+                    if row * column == 0 { palette.weak } else { palette.text },
+                );
+                paint_line(ui, rect.shrink2(vec2(6.0, 0.0)), align, cell(text, colour));
             }
-        };
-        paint_row(
-            0,
-            "index".to_owned(),
-            if names.is_empty() { vec!["value".to_owned()] } else { names.clone() },
-            palette.weak,
-        );
-        for (row, element) in elements.iter().enumerate() {
-            let parts = (0..names.len() as u32).filter_map(|part| element.part(part)).map(|part| brief(&part));
-            let cells = if names.is_empty() { vec![element.to_string()] } else { parts.collect() };
-            paint_row(row + 1, index_text(first + row as u64, &sight.shape), cells, palette.text);
         }
     });
     top..top + shown
