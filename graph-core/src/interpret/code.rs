@@ -1,17 +1,19 @@
 //! The form in which the interpreter runs a task.
 //!
-//! A value takes consecutive registers, one for each scalar in the order of [`Type::scalars`]. Every
-//! function has its own at fixed positions, and only a recursive call saves them.
+//! A value takes consecutive registers, one for each scalar in the order of [`Type::scalars`], and
+//! two for a scalar of 64 bits or a resource. Every function has its own at fixed positions, and only a recursive call saves them.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::scalar::Operation;
+use super::scalar::{Operation, Rows};
 use crate::fault::{Site, SiteKind};
 use crate::ir::{Bounds, Builtin, Span, Subgroup};
 use crate::types::{Scalar, Type, WireType};
 
 pub(super) type Register = usize;
+/// The first register of a scalar.
+pub(super) type Typed = (Register, Scalar);
 /// A position in [`Code::orders`].
 pub(super) type Target = usize;
 
@@ -30,7 +32,7 @@ pub(super) struct Code {
     /// The most registers that recursive calls can have saved at once.
     pub saved_registers: usize,
     /// Registers that never change.
-    pub constants: Vec<(Register, u64)>,
+    pub constants: Vec<(Register, u32)>,
     /// The task's index parameters.
     pub indices: Vec<Register>,
     pub result: Register,
@@ -38,7 +40,7 @@ pub(super) struct Code {
 
 impl Code {
     pub fn bytes_per_lane(&self) -> u64 {
-        8 * (self.registers + self.saved_registers) as u64
+        4 * (self.registers + self.saved_registers) as u64
     }
 }
 
@@ -46,9 +48,15 @@ impl Code {
 pub(super) enum Order {
     /// Like `Copy`, it may also write lanes that are not active: they cannot need a value defined here.
     Apply {
-        operation: Operation,
+        operation: Rows,
         to: Register,
         operands: [Register; 3],
+    },
+    /// The same where some scalar has 64 bits.
+    ApplyWide {
+        operation: Operation,
+        to: Typed,
+        operands: Box<[Typed; 3]>,
     },
     Copy {
         to: Register,
@@ -58,7 +66,7 @@ pub(super) enum Order {
     Fill {
         to: Register,
         count: usize,
-        bits: u64,
+        bits: u32,
     },
     Read {
         to: Register,
@@ -140,7 +148,7 @@ pub(super) enum Order {
     },
 
     CheckDivisor {
-        divisor: Register,
+        divisor: Typed,
         site: Box<Spot>,
     },
     /// A print, a failed assertion or any other fault that needs no test.
@@ -186,13 +194,14 @@ pub(super) struct Element {
     pub bounds: Bounds,
     pub size: u64,
     pub path: Path,
-    /// With their offsets from the path's end.
-    pub scalars: Vec<(u32, Scalar)>,
+    /// What each register holds, with its offset from the path's end.
+    pub cells: Vec<(u32, Scalar)>,
     pub site: Spot,
 }
 
 pub(super) struct Update {
     pub place: Element,
+    pub scalar: Scalar,
     /// Takes the old scalar, the operand and what is expected.
     pub operation: Operation,
     /// Present if the update may be put off, because nothing looks at what it finds.
@@ -239,7 +248,19 @@ pub(super) struct Entry {
 pub(super) fn width(ty: &Type) -> usize {
     match ty {
         Type::Array(item, count) => width(item) * *count as usize,
-        _ if ty.stored_as().is_some() => 1,
-        _ => ty.parts().map(|part| width(&part)).sum(),
+        _ => ty.stored_as().map_or_else(|| ty.parts().map(|part| width(&part)).sum(), scalar_width),
     }
+}
+
+pub(super) fn scalar_width(scalar: Scalar) -> usize {
+    scalar.size().div_ceil(4) as usize
+}
+
+/// The byte offset and the scalar that each of a value's registers holds.
+pub(super) fn cells(ty: &Type) -> impl Iterator<Item = (u32, Scalar)> {
+    let halves = |(offset, of): (u32, Scalar)| {
+        let cell = if of.size() == 8 { Scalar::U32 } else { of };
+        (offset..offset + of.size()).step_by(4).map(move |offset| (offset, cell))
+    };
+    ty.scalars().into_iter().flat_map(halves)
 }

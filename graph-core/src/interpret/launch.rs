@@ -121,7 +121,7 @@ impl Launch<'_> {
             let mut index = range.start.wrapping_add((first / period % range.len() as u64) as i32);
             let mut left = period - first % period;
             for cell in row {
-                *cell = u64::from(index as u32);
+                *cell = index as u32;
                 left -= 1;
                 if left == 0 {
                     (index, left) = (if index + 1 == range.end { range.start } else { index + 1 }, period);

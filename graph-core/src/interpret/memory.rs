@@ -277,8 +277,8 @@ impl Published {
     }
 }
 
-/// How a register names a resource.
-#[derive(Clone, Copy)]
+/// How two registers name a resource.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Reference {
     /// A position among the task's resources, or [`Self::GLOBAL`].
     pub root: u32,
@@ -288,21 +288,8 @@ pub(super) struct Reference {
 
 impl Reference {
     pub const GLOBAL: u32 = u32::MAX;
-    pub const NOTHING: Self = Self { root: Self::GLOBAL, item: 0 };
-
-    pub fn root(position: usize) -> Self {
-        Self { root: position as u32, item: 0 }
-    }
 
     pub fn is_root(self) -> bool {
         self.item == 0 && self.root != Self::GLOBAL
-    }
-
-    pub fn from_bits(bits: u64) -> Self {
-        Self { root: bits as u32, item: (bits >> 32) as u32 }
-    }
-
-    pub fn bits(self) -> u64 {
-        u64::from(self.item) << 32 | u64::from(self.root)
     }
 }

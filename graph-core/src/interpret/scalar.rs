@@ -1,15 +1,22 @@
 //! The one definition of arithmetic, on raw bits.
 //!
 //! A scalar is a `u64` that holds its bytes as memory does, with zeros above them. A `bool` is 0 or 1.
-//! Each operation is written for whole rows of scalars, which is how the interpreter runs it.
+//! Each operation also has a form for whole rows of scalars, which is how the interpreter runs it.
 
 use half::f16;
 
 use crate::ir::{Builtin, Update};
 use crate::types::Scalar;
 
-/// Fills a row from the rows of three operands, and ignores those that it does not take.
-pub(super) type Operation = fn(&mut [u64], &[u64], &[u64], &[u64]);
+/// Fills a row from the rows of three operands. No scalar may have more than 32 bits.
+pub(super) type Rows = fn(&mut [u32], &[u32], &[u32], &[u32]);
+
+/// It ignores the operands that it does not take.
+#[derive(Clone, Copy)]
+pub(super) struct Operation {
+    pub once: fn(u64, u64, u64) -> u64,
+    pub rows: Rows,
+}
 
 /// A built-in on scalars. `scalar` is the type of the operands, bar a condition or a shift count.
 ///
@@ -17,12 +24,12 @@ pub(super) type Operation = fn(&mut [u64], &[u64], &[u64], &[u64]);
 pub fn builtin(builtin: Builtin, scalar: Scalar, operands: &[u64]) -> Option<u64> {
     let [a, b, c] = [0, 1, 2].map(|position| operands.get(position).copied().unwrap_or(0));
     let operation = operation(builtin, scalar).filter(|_| b != 0 || !divides(builtin, scalar))?;
-    Some(once(operation, a, b, c))
+    Some((operation.once)(a, b, c))
 }
 
 /// Rust's `as`.
 pub fn convert(from: Scalar, to: Scalar, bits: u64) -> u64 {
-    once(conversion(from, to), bits, 0, 0)
+    (conversion(from, to).once)(bits, 0, 0)
 }
 
 /// The scalar at the start of `bytes`.
@@ -43,12 +50,6 @@ pub fn write(scalar: Scalar, bits: u64, bytes: &mut [u8]) {
 /// Whether it faults when its second operand is zero.
 pub fn divides(builtin: Builtin, scalar: Scalar) -> bool {
     scalar.is_integer() && matches!(builtin, Builtin::Div | Builtin::Rem | Builtin::DivEuclid | Builtin::RemEuclid)
-}
-
-pub(super) fn once(operation: Operation, a: u64, b: u64, c: u64) -> u64 {
-    let mut result = [0];
-    operation(&mut result, &[a], &[b], &[c]);
-    result[0]
 }
 
 trait Bits: Copy {
@@ -88,16 +89,21 @@ bits! {
 
 /// An [`Operation`] from an expression over scalars.
 macro_rules! rows {
-    (|$a:ident: $A:ty $(, $b:ident: $B:ty $(, $c:ident: $C:ty)?)?| $result:expr) => {
-        |out, a, _b, _c| {
-            let (a, _b, _c) = (&a[..out.len()], &_b[..out.len()], &_c[..out.len()]);
+    (|$a:ident: $A:ty $(, $b:ident: $B:ty $(, $c:ident: $C:ty)?)?| $result:expr) => {{
+        #[inline(always)]
+        fn once(a: u64, _b: u64, _c: u64) -> u64 {
+            let $a = <$A>::of(a);
+            $(let $b = <$B>::of(_b); $(let $c = <$C>::of(_c);)?)?
+            Bits::bits($result)
+        }
+        fn rows(out: &mut [u32], a: &[u32], b: &[u32], c: &[u32]) {
+            let (a, b, c) = (&a[..out.len()], &b[..out.len()], &c[..out.len()]);
             for lane in 0..out.len() {
-                let $a = <$A>::of(a[lane]);
-                $(let $b = <$B>::of(_b[lane]); $(let $c = <$C>::of(_c[lane]);)?)?
-                out[lane] = Bits::bits($result);
+                out[lane] = once(a[lane].into(), b[lane].into(), c[lane].into()) as u32;
             }
         }
-    };
+        Operation { once, rows }
+    }};
 }
 
 macro_rules! integer {

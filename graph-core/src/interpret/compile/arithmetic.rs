@@ -2,7 +2,7 @@
 
 use super::{Compiler, operation, spot};
 use crate::fault::SiteKind;
-use crate::interpret::code::{LANE, Order, Register, width};
+use crate::interpret::code::{LANE, Order, Register, cells, scalar_width, width};
 use crate::interpret::scalar;
 use crate::ir::{Builtin, Instruction, Op, Span, Subgroup, ValueId};
 use crate::types::{Scalar, Type};
@@ -17,7 +17,7 @@ impl Compiler<'_> {
             Op::Compose(parts) => self.compose(ty, parts.iter().copied()),
             Op::Splat { value } => self.compose(ty, std::iter::repeat_n(*value, ty.part_count() as usize)),
             Op::Extract { value, part } => self.extract(*value, *part, span),
-            Op::Builtin { builtin, operands } => self.builtin(*builtin, operands, span),
+            Op::Builtin { builtin, operands } => self.builtin(*builtin, operands, ty, span),
             Op::Convert { value } => self.convert(*value, ty),
             Op::Bitcast { value } => self.value(*value),
             Op::Load { place } => self.load(place, width(ty), span),
@@ -34,14 +34,11 @@ impl Compiler<'_> {
     }
 
     fn literal(&mut self, plain: &Plain) -> Register {
-        let read = |(offset, of): (u32, Scalar)| scalar::read(of, &plain.bytes()[offset as usize..]);
-        let all: Vec<_> = plain.ty().scalars().into_iter().map(read).collect();
-        if let [bits] = all[..] {
-            return self.constant(bits);
+        let read = |(offset, of): (u32, Scalar)| scalar::read(of, &plain.bytes()[offset as usize..]) as u32;
+        match cells(plain.ty()).map(read).collect::<Vec<_>>()[..] {
+            [bits] => self.constant(bits),
+            ref all => self.constants(all.iter().copied()),
         }
-        let first = self.reserve(all.len());
-        self.code.constants.extend((first..).zip(all).filter(|(_, bits)| *bits != 0));
-        first
     }
 
     fn compose(&mut self, ty: &Type, parts: impl Iterator<Item = ValueId>) -> Register {
@@ -55,45 +52,45 @@ impl Compiler<'_> {
         first
     }
 
-    fn convert(&mut self, value: ValueId, to: &Type) -> Register {
-        let Some(((from, count), (to, _))) = self.ty(value).components().zip(to.components()) else {
+    fn convert(&mut self, value: ValueId, ty: &Type) -> Register {
+        let Some(((from, _), (to, _))) = self.ty(value).components().zip(ty.components()) else {
             return self.value(value);
         };
-        self.each_component(scalar::conversion(from, to), &[value], count.into())
+        self.each_component(scalar::conversion(from, to), &[value], ty)
     }
 
     /// An operand with one component serves for all.
-    pub(super) fn each_component(
-        &mut self,
-        operation: scalar::Operation,
-        operands: &[ValueId],
-        count: usize,
-    ) -> Register {
-        let first = self.allocate(count);
-        for component in 0..count {
+    fn each_component(&mut self, operation: scalar::Operation, operands: &[ValueId], ty: &Type) -> Register {
+        let first = self.allocate(width(ty));
+        for k in 0..ty.part_count().max(1) as usize {
+            let component = |first: Register, ty: &Type| {
+                let (of, count) = ty.components().expect("the verifier checks that these are scalars or vectors");
+                (first + k % usize::from(count) * scalar_width(of), of)
+            };
             let operands = [0, 1, 2].map(|position: usize| {
                 let operand = operands[position.min(operands.len() - 1)];
-                self.value(operand) + component % width(self.ty(operand))
+                component(self.value(operand), self.ty(operand))
             });
-            self.emit(Order::Apply { operation, to: first + component, operands });
+            self.apply(operation, component(first, ty), operands);
         }
         first
     }
 
-    fn builtin(&mut self, builtin: Builtin, operands: &[ValueId], span: Span) -> Register {
+    fn builtin(&mut self, builtin: Builtin, operands: &[ValueId], ty: &Type, span: Span) -> Register {
         let main = self.ty(operands[usize::from(builtin == Builtin::Select)]);
         let (a, b) = (self.value(operands[0]), self.value(operands[operands.len() - 1]));
-        let Some((of, count)) = main.components().map(|(of, count)| (of, usize::from(count))) else {
-            return self.matrix_product(a, b, main.part_count() as usize, width(self.ty(operands[1])));
+        let Some((of, count)) = main.components().map(|(of, _)| (of, width(main))) else {
+            return self.matrix_product(a, b, main.part_count() as usize, width(ty));
         };
-        for divisor in (b..b + count).filter(|_| scalar::divides(builtin, of)) {
-            self.emit(Order::CheckDivisor { divisor, site: spot(SiteKind::DivisionByZero, span).into() });
+        let components = (0..count).step_by(scalar_width(of));
+        for k in components.clone().filter(|_| scalar::divides(builtin, of)) {
+            self.emit(Order::CheckDivisor { divisor: (b + k, of), site: spot(SiteKind::DivisionByZero, span).into() });
         }
         match builtin {
-            Builtin::Dot => self.sum_of_products(of, (0..count).map(|k| [a + k, b + k])),
+            Builtin::Dot => self.sum_of_products(of, components.map(|k| [a + k, b + k])),
             Builtin::Any => (a + 1..a + count).fold(a, |all, next| self.scalar(Builtin::Or, of, [all, next])),
             Builtin::All => (a + 1..a + count).fold(a, |all, next| self.scalar(Builtin::And, of, [all, next])),
-            _ => self.each_component(operation(builtin, of), operands, count),
+            _ => self.each_component(operation(builtin, of), operands, ty),
         }
     }
 

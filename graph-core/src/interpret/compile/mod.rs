@@ -9,8 +9,9 @@ use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 
-use super::code::{Code, Entry, LANE, Order, Path, Register, STAGE, Spot, Target, Variable, width};
-use super::memory::Reference;
+use super::code::{
+    Code, Entry, LANE, Order, Path, Register, STAGE, Spot, Target, Typed, Variable, scalar_width, width,
+};
 use super::scalar;
 use crate::analysis::{cycles_among, reachable};
 use crate::fault::SiteKind;
@@ -27,7 +28,7 @@ pub(super) fn compile(functions: &Arena<Function>, main: &Function, shared: &[Re
     let mut compiler = Compiler::new(functions, main, &reached);
     compiler.enter(main);
     for (root, resource) in main.resource_parameters().chain(shared.iter().copied()).enumerate() {
-        compiler.resources[resource.index()] = compiler.constant(Reference::root(root).bits());
+        compiler.resources[resource.index()] = compiler.constants([root as u32, 0]);
     }
     let signature = compiler.signature(main);
     compiler.code.result = signature.result;
@@ -64,7 +65,7 @@ struct Compiler<'a> {
     cycles: HashMap<FunctionId, usize>,
     /// For each cycle, the highest limit on its depth.
     depths: Vec<u32>,
-    constants: HashMap<u64, Register>,
+    constants: HashMap<u32, Register>,
     code: Code,
 
     function: &'a Function,
@@ -118,12 +119,18 @@ impl<'a> Compiler<'a> {
         self.code.registers - count
     }
 
-    fn constant(&mut self, bits: u64) -> Register {
-        *self.constants.entry(bits).or_insert_with(|| {
-            self.code.constants.push((self.code.registers, bits));
-            self.code.registers += 1;
-            self.code.registers - 1
-        })
+    fn constant(&mut self, bits: u32) -> Register {
+        let register = self.constants.get(&bits).copied().unwrap_or_else(|| self.constants([bits]));
+        *self.constants.entry(bits).or_insert(register)
+    }
+
+    fn constants(&mut self, cells: impl IntoIterator<Item = u32>) -> Register {
+        let first = self.code.registers;
+        for bits in cells {
+            let register = self.reserve(1);
+            self.code.constants.extend((bits != 0).then_some((register, bits)));
+        }
+        first
     }
 
     fn emit(&mut self, order: Order) -> Target {
@@ -233,7 +240,7 @@ impl<'a> Compiler<'a> {
                 self.emit(Order::Leave { below: self.aside });
             }
             Op::Barrier => {}
-            Op::Stage(stage) => _ = self.emit(Order::Fill { to: STAGE, count: 1, bits: u64::from(*stage) }),
+            Op::Stage(stage) => _ = self.emit(Order::Fill { to: STAGE, count: 1, bits: *stage }),
             Op::Print(message) => self.report(message, span, |pieces, types| SiteKind::Print { pieces, types }),
             Op::Fail(message) => self.report(message, span, |pieces, types| SiteKind::Fail { pieces, types }),
             Op::TooDeep { function, limit } => {
@@ -304,9 +311,9 @@ impl<'a> Compiler<'a> {
         for (argument, to) in arguments.iter().zip(parameters) {
             let (from, count) = match *argument {
                 Argument::Value(value) => (self.value(value), width(self.ty(value))),
-                Argument::Resource(resource) => (self.resources[resource.index()], 1),
+                Argument::Resource(resource) => (self.resources[resource.index()], 2),
                 Argument::Local(local) => match self.home(local) {
-                    Home::Own(first) => (self.constant(first as u64), 1),
+                    Home::Own(first) => (self.constant(first as u32), 1),
                     Home::Lent(pointer) => (pointer, 1),
                 },
             };
@@ -335,9 +342,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn scalar(&mut self, builtin: Builtin, of: Scalar, [a, b]: [Register; 2]) -> Register {
-        let to = self.allocate(1);
-        self.emit(Order::Apply { operation: operation(builtin, of), to, operands: [a, b, b] });
+        let to = self.allocate(scalar_width(of));
+        self.apply(operation(builtin, of), (to, of), [a, b, b].map(|operand| (operand, of)));
         to
+    }
+
+    fn apply(&mut self, operation: scalar::Operation, to: Typed, operands: [Typed; 3]) {
+        self.emit(match operands.iter().chain([&to]).any(|(_, of)| of.size() == 8) {
+            true => Order::ApplyWide { operation, to, operands: operands.into() },
+            false => Order::Apply { operation: operation.rows, to: to.0, operands: operands.map(|(first, _)| first) },
+        });
     }
 }
 
@@ -346,7 +360,11 @@ fn operation(builtin: Builtin, of: Scalar) -> scalar::Operation {
 }
 
 fn parameter_width(function: &Function, parameter: &Parameter) -> usize {
-    if let Parameter::Value(value) = parameter { width(&function.values[*value].ty) } else { 1 }
+    match parameter {
+        Parameter::Value(value) => width(&function.values[*value].ty),
+        Parameter::Local(_) => 1,
+        Parameter::Resource(_) => 2,
+    }
 }
 
 fn spot(kind: SiteKind, span: Span) -> Spot {

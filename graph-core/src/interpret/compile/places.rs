@@ -2,7 +2,9 @@
 
 use super::{Compiler, Home, spot};
 use crate::fault::SiteKind;
-use crate::interpret::code::{self, Element, Lookup, Order, Path, Register, Sample, Step, Variable, Yield, width};
+use crate::interpret::code::{
+    self, Element, Lookup, Order, Path, Register, Sample, Step, Variable, Yield, cells, scalar_width, width,
+};
 use crate::interpret::scalar;
 use crate::ir::{Bounds, LocalId, Part, Place, Resource, ResourceId, Root, Span, Update, ValueId};
 use crate::types::{Scalar, Type, WireType};
@@ -70,7 +72,7 @@ impl Compiler<'_> {
             bounds,
             size,
             path,
-            scalars: ty.scalars().into_iter().map(|(offset, scalar)| (offset * spread, scalar)).collect(),
+            cells: cells(&ty).map(|(offset, scalar)| (offset * spread, scalar)).collect(),
             site: spot(kind, span),
         }
     }
@@ -116,18 +118,20 @@ impl Compiler<'_> {
     pub(super) fn update(&mut self, place: &Place, update: Update, value: ValueId, seen: bool, span: Span) -> Register {
         let (operand, ty) = (self.value(value), self.ty(value));
         let expected = if let Update::ExchangeIf { expected } = update { self.value(expected) } else { operand };
-        let operation = scalar::update(update, ty.components().map_or(Scalar::F32, |(scalar, _)| scalar));
-        let count = width(ty);
+        let scalar = ty.components().map_or(Scalar::F32, |(scalar, _)| scalar);
+        let (operation, count) = (scalar::update(update, scalar), width(ty));
         match self.locate(place, span) {
             Located::Element(place) => {
                 let (old, deferrable) = (self.allocate(count), update.builtin().filter(|_| !seen));
-                self.emit(Order::Update(code::Update { place, operation, deferrable, old, operand, expected }.into()));
+                self.emit(Order::Update(
+                    code::Update { place, scalar, operation, deferrable, old, operand, expected }.into(),
+                ));
                 old
             }
             Located::Variable(to) => {
                 let (old, new) = (self.load(place, count, span), self.allocate(count));
-                for k in 0..count {
-                    self.emit(Order::Apply { operation, to: new + k, operands: [old + k, operand + k, expected + k] });
+                for k in (0..count).step_by(scalar_width(scalar)) {
+                    self.apply(operation, (new + k, scalar), [old, operand, expected].map(|first| (first + k, scalar)));
                 }
                 self.emit(Order::Write { to, count, from: new });
                 old
@@ -142,7 +146,7 @@ impl Compiler<'_> {
     }
 
     fn look_up(&mut self, id: ResourceId, index: ValueId, wanted: &WireType, yields: Yield, span: Span) -> Register {
-        let (to, Resource { name, ty, .. }) = (self.reserve(1), &self.function.resources[id]);
+        let (to, Resource { name, ty, .. }) = (self.reserve(2), &self.function.resources[id]);
         self.emit(Order::Lookup(Box::new(Lookup {
             to,
             yields,
@@ -170,7 +174,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn resolve(&mut self, item: ResourceId, handle: ValueId, span: Span) {
-        let (to, wanted) = (self.reserve(1), &self.function.resources[item].ty);
+        let (to, wanted) = (self.reserve(2), &self.function.resources[item].ty);
         self.resources[item.index()] = to;
         self.emit(Order::Lookup(Box::new(Lookup {
             to,

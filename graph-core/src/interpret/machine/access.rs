@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use super::Machine;
 use super::reports::numbers;
-use crate::interpret::code::{Element, Path, Register, Update, Variable};
-use crate::interpret::memory::{Buffer, Reference};
-use crate::interpret::scalar::once;
+use crate::interpret::code::{Element, Path, Register, Update, Variable, scalar_width};
+use crate::interpret::memory::Buffer;
 use crate::ir::Bounds;
 
 /// The address of an access that has faulted. It stays past every end whatever offset is added.
@@ -61,8 +60,8 @@ impl<'a> Machine<'a> {
         for step in &path.steps {
             let indices = self.registers.row(step.index);
             for lane in run.clone() {
-                if indices[lane] < step.count {
-                    self.addresses[lane] += indices[lane] * step.stride;
+                if u64::from(indices[lane]) < step.count {
+                    self.addresses[lane] += u64::from(indices[lane]) * step.stride;
                 } else {
                     self.addresses[lane] = NOWHERE;
                     self.reports.fault(&step.site, &self.registers, lane, || numbers([indices[lane]]));
@@ -80,12 +79,10 @@ impl<'a> Machine<'a> {
         for position in 0..self.lanes.active.len() {
             let Range { mut start, end } = self.lanes.active[position];
             while start < end {
-                let references = &self.registers.row(resource)[start..end];
-                let first = references[0];
+                let first = self.registers.reference(resource, start);
                 // Only items differ from lane to lane.
-                let differing = || references.iter().position(|other| *other != first);
-                let is_root = Reference::from_bits(first).is_root();
-                let count = if is_root { None } else { differing() }.unwrap_or(references.len());
+                let differing = || (start..end).position(|lane| self.registers.reference(resource, lane) != first);
+                let count = if first.is_root() { None } else { differing() }.unwrap_or(end - start);
                 visit(self, self.environment.buffer(first), start..start + count);
                 start += count;
             }
@@ -94,7 +91,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn extent(&mut self, to: Register, resource: Register, axis: usize) {
         self.by_resource(resource, |this, buffer, run| {
-            this.registers.row_mut(to)[run].fill(buffer.map_or(0, |buffer| buffer.shape[axis]).into());
+            this.registers.row_mut(to)[run].fill(buffer.map_or(0, |buffer| buffer.shape[axis]));
         });
     }
 
@@ -116,7 +113,7 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn fault_outside(&mut self, element: &Element, shape: &[u32], run: Range<usize>) {
-        let extents = || shape.iter().map(|extent| u64::from(*extent));
+        let extents = || shape.iter().copied();
         for lane in run {
             let index = || element.index.iter().map(|index| self.registers.get(*index, lane));
             if index().zip(extents()).any(|(index, extent)| index >= extent) {
@@ -134,17 +131,21 @@ impl<'a> Machine<'a> {
             if !same_for_all {
                 this.locate(from, buffer, run.clone());
             }
-            for (register, &(offset, scalar)) in (to..).zip(&from.scalars) {
+            for (register, &(offset, scalar)) in (to..).zip(&from.cells) {
                 let (row, offset) = (&mut this.registers.row_mut(register)[run.clone()], u64::from(offset));
                 let addresses = &this.addresses[run.clone()];
                 match buffer {
                     None => row.fill(0),
-                    Some(buffer) if same_for_all => row.fill(buffer.load(from.path.offset as u64 + offset, scalar)),
+                    Some(buffer) if same_for_all => {
+                        row.fill(buffer.load(from.path.offset as u64 + offset, scalar) as u32)
+                    }
                     Some(buffer) if scalar.size() == 4 => {
-                        row.iter_mut().zip(addresses).for_each(|(cell, at)| *cell = buffer.word(at + offset).into());
+                        row.iter_mut().zip(addresses).for_each(|(cell, at)| *cell = buffer.word(at + offset));
                     }
                     Some(buffer) => {
-                        row.iter_mut().zip(addresses).for_each(|(cell, at)| *cell = buffer.load(at + offset, scalar));
+                        row.iter_mut()
+                            .zip(addresses)
+                            .for_each(|(cell, at)| *cell = buffer.load(at + offset, scalar) as u32);
                     }
                 }
             }
@@ -155,38 +156,39 @@ impl<'a> Machine<'a> {
         self.by_resource(to.resource, |this, buffer, run| {
             this.locate(to, buffer, run.clone());
             let Some(buffer) = buffer else { return };
-            for (register, &(offset, scalar)) in (from..).zip(&to.scalars) {
+            for (register, &(offset, scalar)) in (from..).zip(&to.cells) {
                 let writes = this.addresses[run.clone()].iter().zip(&this.registers.row(register)[run.clone()]);
                 match scalar.size() {
-                    4 => writes.for_each(|(at, bits)| buffer.set_word(at + u64::from(offset), *bits as u32)),
-                    _ => writes.for_each(|(at, bits)| buffer.store(at + u64::from(offset), scalar, *bits)),
+                    4 => writes.for_each(|(at, bits)| buffer.set_word(at + u64::from(offset), *bits)),
+                    _ => writes.for_each(|(at, bits)| buffer.store(at + u64::from(offset), scalar, u64::from(*bits))),
                 }
             }
         });
     }
 
     pub(super) fn update(&mut self, update: &Update) {
-        let Update { place, operation, deferrable, old, operand, expected } = update;
+        let Update { place, scalar, operation, deferrable, old, operand, expected } = update;
         self.by_resource(place.resource, |this, buffer, run| {
             this.locate(place, buffer, run.clone());
             let Some(buffer) = buffer else {
-                return this.registers.fill(*old, place.scalars.len(), 0, &[run]);
+                return this.registers.fill(*old, place.cells.len(), 0, &[run]);
             };
-            let root = Reference::from_bits(this.registers.get(place.resource, run.start));
+            let root = this.registers.reference(place.resource, run.start);
             let gathers = root.is_root() && this.environment.roots[root.root as usize].only_updated;
             let mut tally = gathers.then(|| this.deferred.tally(root.root as usize, buffer));
-            for (k, &(offset, scalar)) in place.scalars.iter().enumerate() {
+            for (k, &(offset, _)) in place.cells.iter().enumerate().step_by(scalar_width(*scalar)) {
+                let [old, operand, expected] = [old, operand, expected].map(|first| (first + k, *scalar));
                 let (offset, addresses) = (u64::from(offset), &this.addresses[run.clone()]);
                 if let (Some(tally), Some(builtin)) = (&mut tally, deferrable) {
-                    let operands = &this.registers.row(operand + k)[run.clone()];
-                    tally.add_all(buffer, *builtin, scalar, offset, addresses, operands);
+                    let operands = |lane| this.registers.scalar(operand, run.start + lane);
+                    tally.add_all(buffer, *builtin, *scalar, offset, addresses, operands);
                     continue;
                 }
                 for (lane, at) in run.clone().zip(addresses) {
                     tally.iter_mut().for_each(|tally| tally.flush(buffer, at + offset));
-                    let (b, c) = (this.registers.get(operand + k, lane), this.registers.get(expected + k, lane));
-                    let found = buffer.update(at + offset, scalar, |a| once(*operation, a, b, c));
-                    this.registers.set(old + k, lane, found);
+                    let (b, c) = (this.registers.scalar(operand, lane), this.registers.scalar(expected, lane));
+                    let found = buffer.update(at + offset, *scalar, |a| (operation.once)(a, b, c));
+                    this.registers.set_scalar(old, lane, found);
                 }
             }
         });
@@ -194,20 +196,20 @@ impl<'a> Machine<'a> {
 }
 
 /// Moves each address along one axis, and says whether all stay inside it.
-fn advance(addresses: &mut [u64], indices: &[u64], extent: u32, stride: u64, bounds: Bounds) -> bool {
+fn advance(addresses: &mut [u64], indices: &[u32], extent: u32, stride: u64, bounds: Bounds) -> bool {
     let steps = addresses.iter_mut().zip(indices);
-    let go = |at: &mut u64, index: u64| *at = at.wrapping_add(index.wrapping_mul(stride));
+    let go = |at: &mut u64, index: u32| *at = at.wrapping_add(u64::from(index).wrapping_mul(stride));
     let length = extent as i32;
     match bounds {
         _ if length <= 0 => return false,
-        Bounds::Clamped => steps.for_each(|(at, index)| go(at, (*index as i32).clamp(0, length - 1) as u64)),
+        Bounds::Clamped => steps.for_each(|(at, index)| go(at, (*index as i32).clamp(0, length - 1) as u32)),
         Bounds::Wrapped => steps.for_each(|(at, index)| {
-            go(at, if *index < extent.into() { *index } else { (*index as i32).rem_euclid(length) as u64 });
+            go(at, if *index < extent { *index } else { (*index as i32).rem_euclid(length) as u32 });
         }),
         Bounds::Checked | Bounds::Proved => {
             steps.for_each(|(at, index)| go(at, *index));
             // A negative index has its high bit set, so it is above every extent.
-            return indices.iter().fold(true, |inside, index| inside & ((*index as u32) < extent));
+            return indices.iter().fold(true, |inside, index| inside & (*index < extent));
         }
     }
     true

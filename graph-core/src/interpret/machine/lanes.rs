@@ -58,14 +58,14 @@ impl Lanes {
     }
 
     /// Keeps the lanes whose flag, 0 or 1, is `kept`, and adds the others to the top of the stack.
-    pub fn split(&mut self, flags: &[u64], kept: u64) {
+    pub fn split(&mut self, flags: &[u32], kept: u32) {
         let top = &mut self.aside[self.depth - 1];
         let waiting = top.len();
         std::mem::swap(&mut self.active, &mut self.spare);
         for run in self.spare.drain(..) {
             let (mut start, flags) = (run.start, &flags[run]);
             let alike = flags.iter().fold(0, |differ, flag| differ | (flag ^ flags[0])) == 0;
-            let mut place = |part: &[u64]| {
+            let mut place = |part: &[u32]| {
                 if part[0] == kept { &mut self.active } else { &mut *top }.push(start..start + part.len());
                 start += part.len();
             };

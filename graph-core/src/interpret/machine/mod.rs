@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) use reduction::Deferred;
 
-use super::code::{Code, LANE, Order, Register, Spot, Target};
+use super::code::{Code, LANE, Order, Register, Spot, Target, Typed};
 use super::memory::{Buffer, Published, Reference};
 use crate::Source;
 use crate::fault::SiteKind;
@@ -48,8 +48,8 @@ pub(super) struct Root<'a> {
 
 impl Environment<'_> {
     #[inline]
-    fn buffer(&self, reference: u64) -> Option<&Buffer> {
-        match Reference::from_bits(reference) {
+    fn buffer(&self, reference: Reference) -> Option<&Buffer> {
+        match reference {
             Reference { root: Reference::GLOBAL, item } => self.published.get(item),
             Reference { root, item: 0 } => Some(self.roots.get(root as usize)?.buffer),
             Reference { root, item } => self.roots.get(root as usize)?.buffer.items.get(item as usize - 1),
@@ -107,6 +107,9 @@ impl<'a> Machine<'a> {
             match order {
                 Order::Apply { operation, to, operands } => {
                     self.registers.apply(*operation, *to, *operands, &self.lanes.padded);
+                }
+                Order::ApplyWide { operation, to, operands } => {
+                    self.registers.apply_wide(*operation, *to, **operands, &self.lanes.active);
                 }
                 Order::Copy { to, from, count } => self.registers.copy(*to, *from, *count, &self.lanes.padded),
                 Order::Fill { to, count, bits } => self.registers.fill(*to, *count, *bits, &self.lanes.active),
@@ -200,10 +203,10 @@ impl<'a> Machine<'a> {
         Some(call.back)
     }
 
-    fn check_divisor(&mut self, divisor: Register, site: &Spot) {
-        let divisors = self.registers.row(divisor);
-        for run in self.lanes.active.iter().filter(|run| divisors[run.start..run.end].contains(&0)) {
-            for lane in run.clone().filter(|lane| divisors[*lane] == 0) {
+    fn check_divisor(&mut self, divisor: Typed, site: &Spot) {
+        let low = self.registers.row(divisor.0);
+        for run in self.lanes.active.iter().filter(|run| low[run.start..run.end].contains(&0)) {
+            for lane in run.clone().filter(|lane| self.registers.scalar(divisor, *lane) == 0) {
                 self.reports.fault(site, &self.registers, lane, Vec::new);
             }
         }

@@ -114,16 +114,17 @@ impl Tally {
         scalar: Scalar,
         offset: u64,
         addresses: &[u64],
-        mut operands: &[u64],
+        operand: impl Fn(usize) -> u64,
     ) {
+        let mut first = 0;
         for alike in addresses.chunk_by(|a, b| a == b) {
-            let (these, rest) = operands.split_at(alike.len());
-            operands = rest;
+            let these = (first..first + alike.len()).map(&operand);
+            first += alike.len();
             let sum = if (builtin, scalar) == (Builtin::Add, Scalar::F32) {
-                let sum: f64 = these.iter().map(|bits| f64::from(f32::from_bits(*bits as u32))).sum();
+                let sum: f64 = these.map(|bits| f64::from(f32::from_bits(bits as u32))).sum();
                 Some(Pending { builtin, scalar, bits: sum.to_bits() })
             } else {
-                these.iter().map(|bits| Pending::new(builtin, scalar, *bits)).reduce(Pending::with)
+                these.map(|bits| Pending::new(builtin, scalar, bits)).reduce(Pending::with)
             };
             sum.filter(|_| alike[0] < NOWHERE).inspect(|sum| self.add(buffer, alike[0] + offset, *sum));
         }

@@ -10,7 +10,7 @@ use crate::value::Plain;
 pub(in crate::interpret) struct Reports<'a> {
     environment: &'a Environment<'a>,
     /// 1 for each lane of this batch that has faulted.
-    pub(super) faulted: Vec<u64>,
+    pub(super) faulted: Vec<u32>,
     /// The lowest of those.
     pub(super) first_faulted: Option<usize>,
     /// Its first fault, if faults are reported.
@@ -36,7 +36,7 @@ impl<'a> Reports<'a> {
 
     fn report(&self, spot: &Spot, registers: &Registers, lane: usize, values: Vec<Plain>) -> Report {
         let site = || Site { kind: spot.kind.clone(), excerpt: spot.span.excerpt(self.environment.sources) };
-        let origin = self.environment.origin.wrapping_add(registers.get(STAGE, lane) as u32);
+        let origin = self.environment.origin.wrapping_add(registers.get(STAGE, lane));
         Report { site: spot.site.get_or_init(site).clone(), values, origin }
     }
 
@@ -70,6 +70,6 @@ impl<'a> Reports<'a> {
 }
 
 /// The values of a fault that gives only `i32`.
-pub(super) fn numbers(bits: impl IntoIterator<Item = u64>) -> Vec<Plain> {
+pub(super) fn numbers(bits: impl IntoIterator<Item = u32>) -> Vec<Plain> {
     bits.into_iter().map(|bits| (bits as i32).into()).collect()
 }

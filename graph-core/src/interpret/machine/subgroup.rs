@@ -10,14 +10,15 @@ const SIZE: usize = 32;
 /// One component of an operation. Control flow is uniform, so every lane takes part.
 pub(super) fn run(registers: &mut Registers, operation: Subgroup, of: Scalar, to: Register, from: [Register; 2]) {
     let size = SIZE.min(1 << registers.width.trailing_zeros());
-    let combine = |builtin| move |a: u64, b: u64| scalar::builtin(builtin, of, &[a, b]).unwrap_or(0);
+    let combine =
+        |builtin| move |a: u32, b: u32| scalar::builtin(builtin, of, &[a.into(), b.into()]).unwrap_or(0) as u32;
     for first in (0..registers.width).step_by(size) {
         let [values, sources] = from.map(|register| &registers.row(register)[first..first + size]);
         let total = |builtin| values.iter().copied().reduce(combine(builtin)).unwrap_or(0);
         let mut results = [0; SIZE];
         match operation {
-            Subgroup::Size => results.fill(size as u64),
-            Subgroup::Lane => results = std::array::from_fn(|lane| lane as u64),
+            Subgroup::Size => results.fill(size as u32),
+            Subgroup::Lane => results = std::array::from_fn(|lane| lane as u32),
             Subgroup::Add => results.fill(total(Builtin::Add)),
             Subgroup::Min => results.fill(total(Builtin::Min)),
             Subgroup::Max => results.fill(total(Builtin::Max)),

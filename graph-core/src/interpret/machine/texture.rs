@@ -8,13 +8,13 @@ impl Machine<'_> {
         self.by_resource(sample.texture, |this, texture, run| {
             for lane in run {
                 let sampler = Sampler::ALL[this.registers.get(sample.sampler, lane) as usize % 4];
-                let at = |axis: usize| f32::from_bits(this.registers.get(sample.at + axis, lane) as u32);
+                let at = |axis: usize| f32::from_bits(this.registers.get(sample.at + axis, lane));
                 let texel = texture.filter(|texture| !texture.words.is_empty()).map(|one| filter(one, sampler, at));
                 if texel.is_none() {
                     this.reports.fault(&sample.site, &this.registers, lane, Vec::new);
                 }
                 for (register, channel) in (sample.to..).zip(texel.unwrap_or_default()) {
-                    this.registers.set(register, lane, channel.to_bits().into());
+                    this.registers.set(register, lane, channel.to_bits());
                 }
             }
         });
