@@ -6,7 +6,7 @@ use super::Entry;
 use super::tiling::{SEVERAL, Shape};
 use crate::Source;
 use crate::function::Assumption;
-use crate::wgsl::{Code, line};
+use crate::wgsl::{Code, line, without_brackets};
 
 pub(super) const INDICES: [&str; 4] = ["i", "j", "k", "l"];
 
@@ -72,7 +72,7 @@ impl Entry<'_, '_> {
             self.tiling.each().map(|each| if each > 1 { format!(" * {each}u") } else { String::new() });
         let columns = self.count(last);
         if last == 0 {
-            line!(code, "let column = (across * {threads}u + lane){each_column};");
+            line!(code, "let column = {};", without_brackets(&format!("(across * {threads}u + lane){each_column}")));
             code.open(format_args!("if column < {columns}"));
         } else {
             let width = self.module.arguments.unsigned(Source::WidthLog2, "width_log2");

@@ -76,10 +76,11 @@ impl<'a> Entry<'_, 'a> {
             body.close();
             reductions.leave_partials(self, &mut body);
         } else {
-            let [across, down] = self.across_and_down(Source::Step, "step");
-            line!(body, "let across = group.x + group.z * {across};");
-            if self.survey.task.kind.ranges().len() > 1 {
-                line!(body, "let down = group.y + group.z * {down};");
+            for (axis, way, own) in
+                [(0, "across", "x"), (1, "down", "y")].into_iter().take(self.survey.task.kind.ranges().len())
+            {
+                let step = self.module.arguments.unsigned(Source::Step(axis), &format!("step_{way}"));
+                line!(body, "let {way} = group.{own} + group.z * {step};");
             }
             body.append(&tile);
         }

@@ -5,7 +5,7 @@ use weft_graph::ir::{Block, Instruction, Op, ValueId};
 
 use super::Writer;
 use super::values::Purity;
-use crate::wgsl::{Code, line};
+use crate::wgsl::{Code, line, without_brackets};
 
 /// WGSL promises 127 levels of braces, where each `else if` counts as one.
 const DEEPEST: usize = 110;
@@ -68,7 +68,7 @@ impl<'a> Writer<'_, 'a> {
             Op::Break => self.leave_loop(),
             Op::Continue => self.code.line("continue;"),
             Op::Return { value: None } => self.code.line("return;"),
-            Op::Return { value: Some(value) } => line!(self.code, "return {};", self.take(*value)),
+            Op::Return { value: Some(value) } => line!(self.code, "return {};", without_brackets(&self.take(*value))),
             Op::Barrier => {
                 if self.functions.survey.reads_what_it_writes() {
                     self.statement("storageBarrier();");
@@ -84,7 +84,7 @@ impl<'a> Writer<'_, 'a> {
         self.block(arm.before);
         let condition = self.take(arm.condition);
         self.flush(Purity::Constant);
-        crate::wgsl::without_brackets(&condition).to_owned()
+        without_brackets(&condition).to_owned()
     }
 
     /// What `write` writes, kept apart to be appended later.

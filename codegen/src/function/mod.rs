@@ -196,7 +196,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         let declare = |parameter: &Parameter| match *parameter {
             Parameter::Value(id) => {
                 let value = &function.values[id];
-                let name = self.fresh(value.name.as_deref().unwrap_or("argument"));
+                let name = self.fresh(value.name.as_deref().unwrap_or(if self.is_task { "index" } else { "argument" }));
                 self.values.set(id, name.clone(), Purity::Pure);
                 Some(format!("{name}: {}", self.module.declarations.ty(&value.ty)))
             }

@@ -11,7 +11,7 @@ use weft_graph::value::Number;
 use super::values::Purity;
 use super::{Instance, Writer};
 use crate::memory::{Lookup, Origin};
-use crate::wgsl::{infix, line, operand};
+use crate::wgsl::{infix, line, operand, swizzle};
 
 impl<'a> Writer<'_, 'a> {
     fn ty(&self, value: ValueId) -> &'a Type {
@@ -66,8 +66,10 @@ impl<'a> Writer<'_, 'a> {
                 (self.module.declarations.literal(plain, name), Purity::Constant)
             }
             Op::Compose(parts) => {
-                let parts = self.take_all(parts);
-                (self.module.declarations.compose(ty, &parts), Purity::Constant)
+                let texts = self.take_all(parts);
+                let swizzle = swizzle(&texts)
+                    .filter(|_| parts.iter().all(|part| self.is_component(*part)) && ty.components().is_some());
+                (swizzle.unwrap_or_else(|| self.module.declarations.compose(ty, &texts)), Purity::Constant)
             }
             Op::Splat { value } => (self.splat(ty, *value), Purity::Constant),
             Op::Builtin { builtin, operands } => (self.builtin(*builtin, operands, span), Purity::Pure),
@@ -93,6 +95,10 @@ impl<'a> Writer<'_, 'a> {
             _ => unreachable!("the verifier checks which operations have results"),
         };
         self.define(result, text, purity);
+    }
+
+    fn is_component(&self, value: ValueId) -> bool {
+        matches!(self.values.definition(value), Some(Op::Extract { value, .. }) if matches!(self.ty(*value), Type::Vector(..)))
     }
 
     fn splat(&mut self, ty: &Type, value: ValueId) -> String {
@@ -202,7 +208,18 @@ impl<'a> Writer<'_, 'a> {
         let assuming = self.assuming && !origins.is_empty();
         let instance = Instance { function: Some(function), origins, assuming, steers: self.slice.wanted_of(call) };
         let name = self.functions.name(self.module, instance);
-        self.perform(call.result, format!("{name}({})", texts.join(", ")));
+        let text = format!("{name}({})", texts.join(", "));
+        match call.result.filter(|_| self.only_yields(call, function)) {
+            Some(result) => self.define(result, text, Purity::Faults),
+            None => self.perform(call.result, text),
+        }
+    }
+
+    /// Whether a call does nothing that shows, other than fault.
+    fn only_yields(&self, call: &Instruction, function: FunctionId) -> bool {
+        let (callee, survey) = (&self.module.program.functions[function], self.functions.survey);
+        let writes = callee.resource_parameters().any(|id| callee.resources[id].writable);
+        !writes && call.op.locals().is_empty() && !survey.prints && !survey.is_barrier(&call.op)
     }
 
     /// Where the device's subgroups will not do, each lane is one.

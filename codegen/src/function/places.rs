@@ -167,10 +167,12 @@ impl<'a> Writer<'_, 'a> {
                 (self.or_zero(&self.function.values[result].ty, text, ok.as_deref()), Purity::Reads)
             }
             Located::Memory(access) => {
-                let purity = match self.module.is_written(&access.resource) {
+                // Even what cannot change is not read later than the user said, so that loads overlap.
+                let is_lasting = access.index.is_empty() && !self.module.is_written(&access.resource);
+                let purity = match is_lasting {
                     _ if access.may_fault() => Purity::Faults,
-                    true => Purity::Reads,
-                    false => Purity::Pure,
+                    true => Purity::Pure,
+                    false => Purity::Reads,
                 };
                 (self.module.variable(&access).unwrap_or_else(|| self.module.access(&access, &Action::Load)), purity)
             }

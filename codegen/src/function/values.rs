@@ -7,7 +7,7 @@ use weft_graph::ir::{Function, Op, ValueId, walk};
 use weft_graph::value::Plain;
 
 use super::Writer;
-use crate::wgsl::{is_simple, line};
+use crate::wgsl::{is_simple, line, without_brackets};
 
 /// Longer expressions get a name.
 const LONGEST: usize = 72;
@@ -28,6 +28,8 @@ struct Expression {
     text: String,
     purity: Purity,
     uses_left: u32,
+    /// Whether its last use is all that a statement needs, so that no longer expression grows from it.
+    ends_statement: bool,
 }
 
 pub(super) struct Values<'a> {
@@ -43,7 +45,12 @@ impl<'a> Values<'a> {
     pub fn new(function: &'a Function) -> Self {
         let (mut expressions, mut definitions) = (vec![Expression::default(); function.values.len()], HashMap::new());
         walk(&function.body, &mut |instruction| {
-            instruction.op.operands().into_iter().for_each(|operand| expressions[operand.index()].uses_left += 1);
+            for operand in instruction.op.operands() {
+                let expression: &mut Expression = &mut expressions[operand.index()];
+                expression.uses_left += 1;
+                expression.ends_statement =
+                    matches!(instruction.op, Op::Return { .. } | Op::Store { .. } | Op::If { .. });
+            }
             definitions.extend(instruction.result.map(|result| (result, &instruction.op)));
         });
         Self { expressions, pending: Vec::new(), definitions, taken: Purity::Constant }
@@ -107,7 +114,7 @@ impl Writer<'_, '_> {
 
     pub(super) fn bind(&mut self, name: &str, text: &str) -> String {
         let name = self.fresh(name);
-        line!(self.code, "let {name} = {text};");
+        line!(self.code, "let {name} = {};", without_brackets(text));
         name
     }
 
@@ -155,7 +162,7 @@ impl Writer<'_, '_> {
         let uses = self.values.expressions[value.index()].uses_left;
         let is_free = is_simple(&text) || (purity == Purity::Constant && text.len() <= LONGEST / 2);
         let is_anonymous = self.function.values[value].name.is_none();
-        let is_short = text.len() <= LONGEST;
+        let is_short = text.len() <= LONGEST || self.values.expressions[value.index()].ends_statement;
         self.values.set(value, text, purity);
         let expressions = &self.values.expressions;
         self.values.pending.retain(|one| expressions[one.index()].uses_left > 0);

@@ -65,6 +65,16 @@ impl<'a> Access<'a> {
         self.index.is_empty() && self.resource.item.is_some()
     }
 
+    /// A verb with the field that it is about, if any.
+    fn named(&self, verb: &str) -> String {
+        match (self.element(), self.path.first()) {
+            (Type::Struct(declared), Some(Step::Fixed(field))) => {
+                format!("{verb}_{}", declared.fields[*field as usize].name)
+            }
+            _ => verb.to_owned(),
+        }
+    }
+
     /// The place that the path leads to from an element, and its type.
     fn follow(&self, mut address: Address) -> (Address, Type) {
         let mut ty = self.element();
@@ -137,7 +147,7 @@ impl Module<'_> {
             Action::Store(value) => {
                 let value = parameters.add("value", &name, value);
                 Transfer::new(&mut self.declarations, &mut body, &view).store(&address, &ty, &value);
-                return self.call(&access.resource, "store", parameters, "", body);
+                return self.call(&access.resource, &access.named("store"), parameters, "", body);
             }
             Action::Update { update, value, expected } => {
                 if let Update::ExchangeIf { .. } = update {
@@ -148,7 +158,7 @@ impl Module<'_> {
                 super::atomics::verb(update)
             }
         };
-        self.call(&access.resource, verb, parameters, &name, body)
+        self.call(&access.resource, &access.named(verb), parameters, &name, body)
     }
 
     /// Goes from the start of a resource to the element. If `masked`, `ok` says whether that is there.

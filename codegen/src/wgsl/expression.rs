@@ -66,6 +66,13 @@ pub(crate) fn infix(left: &str, operator: &str, right: &str) -> String {
     if operator == "<" { format!("({text})") } else { text }
 }
 
+/// Components as in `v.yx`, if they are those of one vector with a name.
+pub(crate) fn swizzle(components: &[String]) -> Option<String> {
+    let (vector, _) = components.first()?.rsplit_once('.').filter(|(vector, _)| is_simple(vector))?;
+    let axes = components.iter().map(|one| one.strip_prefix(vector)?.strip_prefix('.').filter(|axis| axis.len() == 1));
+    Some(format!("{vector}.{}", axes.collect::<Option<String>>()?))
+}
+
 /// The statement, as in `x += 1i;` where it can be.
 pub(crate) fn assignment(variable: &str, value: &str) -> String {
     let compound = value.strip_prefix(&operand(variable)).and_then(|rest| rest.strip_prefix(' ')?.split_once(' '));

@@ -14,7 +14,7 @@ use weft_graph::types::Type;
 
 pub(crate) use code::{Code, line};
 pub(crate) use convert::{bit_cast, from_bits, to_bits};
-pub(crate) use expression::{assignment, infix, is_simple, operand, without_brackets};
+pub(crate) use expression::{assignment, infix, is_simple, operand, swizzle, without_brackets};
 pub(crate) use literals::integer;
 pub(crate) use names::{Names, Scope, identifier};
 pub(crate) use types::{held_as, numeric, part_of, scalars_of};
