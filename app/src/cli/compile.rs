@@ -48,6 +48,10 @@ impl Compiled {
             watched.add(path);
         });
         let compiled = if documents::is_lowered(&target.file) {
+            if graph != "main" {
+                let error = Diagnostic::new(format!("`{}` holds one graph only", target.file.display()));
+                return Err(Failure::usage(error.help("give `--graph` when making it from its document")));
+            }
             Self::with_inputs(Module::load_with(&target.file, graph, options)?, sets, check::constant)?
         } else {
             let project = documents::load(&target.file)?;

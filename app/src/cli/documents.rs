@@ -7,6 +7,10 @@ use weft_graph::{Diagnostic, Diagnostics, Project};
 use super::Outcome;
 
 pub fn load(path: &Path) -> Result<Project, Diagnostics> {
+    if path.is_dir() {
+        let error = Diagnostic::new(format!("`{}` is a folder, and holds no export", path.display()));
+        return Err(error.help("name one of its documents").into());
+    }
     Project::load(path, weft_assets::library().map(|asset| (asset.name, asset.text)))
 }
 
@@ -19,7 +23,7 @@ pub fn find(paths: &[PathBuf], extensions: &[&str]) -> Outcome<Vec<PathBuf>> {
     let mut found = Vec::new();
     for path in paths {
         let before = found.len();
-        if path.is_dir() {
+        if path.is_dir() && !is_lowered(path) {
             let unreadable = |error| Diagnostic::new(format!("cannot read all of `{}`: {error}", path.display()));
             walk(path, extensions, &mut found).map_err(unreadable)?;
             found[before..].sort();

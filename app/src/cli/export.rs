@@ -21,7 +21,9 @@ pub fn export(options: &Export, terminal: &Terminal) -> Outcome {
     let export = module.exported(device)?;
     if let Some(folder) = &options.to {
         let (mut batch, title) = (Batch::default(), options.target.file.file_stem().unwrap_or_default());
-        let added = options.web.then(|| web::stage(&module, &export, &title.to_string_lossy(), folder, &mut batch));
+        // An old page must not be left to run the new shaders.
+        let is_web = options.web || web::is_in(folder);
+        let added = is_web.then(|| web::stage(&module, &export, &title.to_string_lossy(), folder, &mut batch));
         let written = added.unwrap_or(Ok(0))? + export.write(folder)?.len();
         batch.commit()?;
         terminal.line(&format!("wrote {} to {}", counted(written, "file"), folder.display()))?;

@@ -31,6 +31,9 @@ fn format_file(file: &Path, only_check: bool) -> Outcome<bool> {
         let help = format!("kernel source is Rust, so `rustfmt {name}` formats it");
         return Err(Diagnostic::new(format!("`{name}` is not a document")).help(help).into());
     }
+    if documents::is_lowered(file) {
+        return Err(Diagnostic::new(format!("`{name}` is made from a document, and is not one itself")).into());
+    }
     let text = document::read_text(file)?;
     let canonical = Document::parse(&text, &name)?.to_ron();
     if canonical == text {

@@ -24,6 +24,25 @@ fn an_export_leaves_other_files_alone() {
     scratch.write("site/old.wgsl", "mine too");
     scratch.succeeds("export scale.ron --to site --web");
     assert_eq!([scratch.read("site/index.html"), scratch.read("site/old.wgsl")], ["mine", "mine too"]);
+    scratch.write("other/graph.json", "mine");
+    scratch.fails("export scale.ron --to other --web", 1, &["graph.json", "not be replaced"]);
+    assert_eq!(scratch.list("other"), ["graph.json"]);
+}
+
+#[test]
+fn a_page_follows_the_export_that_it_lies_in() {
+    let scratch = Scratch::new();
+    scratch.succeeds("export scale.ron --to site --web");
+    scratch.succeeds("export count.ron --to site");
+    assert_mentions(&scratch.read("site/graph.json"), &["counts"]);
+}
+
+#[test]
+fn an_export_is_one_graph() {
+    let scratch = Scratch::new();
+    scratch.succeeds("export scale.ron --to exported");
+    scratch.succeeds("check exported");
+    scratch.fails("run exported --graph test_total", 2, &["one graph"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod values;
 use std::path::Path;
 
 use serde_json::json;
+use weft_graph::Diagnostic;
 use weft_runtime::files::Batch;
 use weft_runtime::{Export, Module};
 
@@ -25,6 +26,11 @@ const HOST: &[(&str, &str)] = &scripts![
     "agenda", "executor", "formula", "heaps", "memory", "page", "picture", "reports", "shader", "types", "weft"
 ];
 
+/// Whether an earlier export has put the host into the folder.
+pub fn is_in(folder: &Path) -> bool {
+    folder.join("weft/executor.js").is_file()
+}
+
 /// Adds the files to the batch, and returns how many they are.
 pub fn stage(module: &Module, export: &Export, title: &str, folder: &Path, batch: &mut Batch) -> Outcome<usize> {
     let values = Values::of(module)?;
@@ -33,6 +39,10 @@ pub fn stage(module: &Module, export: &Export, title: &str, folder: &Path, batch
     let (graph, page) = (graph.to_string(), PAGE.replace("{title}", &escaped(title)));
     let mut files = vec![("graph.json", graph.as_bytes()), ("values.bin", &values.bytes)];
     files.extend(HOST.iter().map(|(name, script)| (*name, script.as_bytes())));
+    if let Some((name, _)) = files.iter().find(|(name, _)| folder.join(name).exists() && !is_in(folder)) {
+        let message = format!("`{}` is not part of an export, so it will not be replaced", folder.join(name).display());
+        return Err(Diagnostic::new(message).help("export to another folder").into());
+    }
     match std::fs::read(folder.join("index.html")) {
         Ok(old) if !String::from_utf8_lossy(&old).contains(PAGE_MARK) => {
             terminal::note("`index.html` is not a page that weft wrote, so it stays as it is");
