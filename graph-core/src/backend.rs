@@ -67,6 +67,11 @@ pub trait Backend {
 
     fn upload(&mut self, value: &Value) -> Result<Self::Memory>;
 
+    /// Like `upload`, but it may free the value as it goes.
+    fn absorb(&mut self, value: Value) -> Result<Self::Memory> {
+        self.upload(&value)
+    }
+
     /// Waits for it, and fails if any work so far has faulted.
     fn download(&mut self, memory: &Self::Memory) -> Result<Value>;
 

@@ -150,7 +150,7 @@ impl<B: Backend> Executor<B> {
             other => {
                 // The old value's memory can then serve the new one.
                 self.set_input(leaf, None);
-                Held::Device(Arc::new(self.backend.upload(&other)?))
+                Held::Device(Arc::new(self.backend.absorb(other)?))
             }
         };
         self.set_input(leaf, Some(held));

@@ -93,6 +93,13 @@ impl Backend for Interpreter {
         Ok(Memory(buffer.into()))
     }
 
+    fn absorb(&mut self, value: Value) -> Result<Memory> {
+        let Value::Array(array) = value else { return self.upload(&value) };
+        let buffer = self.pool.absorb(array)?;
+        self.statistics.uploaded_bytes += buffer.bytes();
+        Ok(Memory(buffer.into()))
+    }
+
     fn download(&mut self, memory: &Memory) -> Result<Value> {
         Ok(memory.0.to_value())
     }

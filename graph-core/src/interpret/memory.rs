@@ -233,6 +233,21 @@ impl Pool {
         }
     }
 
+    /// Takes the bytes from their end and gives them back as it goes, so that they are never in memory twice.
+    pub fn absorb(&self, Array { element, shape, mut bytes }: Array) -> Result<Buffer> {
+        const PIECE_BYTES: usize = 1 << 24;
+        let pieces = std::iter::from_fn(|| {
+            let start = bytes.len().checked_sub(1)? / PIECE_BYTES * PIECE_BYTES;
+            let piece: Vec<_> = words_of(&bytes[start..]).take((bytes.len() - start).div_ceil(4)).collect();
+            bytes.truncate(start);
+            bytes.shrink_to_fit();
+            Some(piece.into_iter().rev())
+        });
+        let mut buffer = self.make(&WireType::array(element, shape.len() as u8), &shape, pieces.flatten())?;
+        buffer.words.reverse();
+        Ok(buffer)
+    }
+
     pub fn duplicate(&self, buffer: &Buffer) -> Result<Buffer> {
         let mut copy = self.make(&buffer.ty, &buffer.shape, buffer.words.iter().map(|word| word.load(Relaxed)))?;
         copy.unorm = buffer.unorm.load(Relaxed).into();
