@@ -48,5 +48,9 @@ pub const INTERPRETER_PRINTS: usize = 1 << 16;
 pub const ARRAY_ELEMENTS: u64 = i32::MAX as u64;
 /// Pixels in an image file.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// Bytes in a table or a mesh.
+pub const DATA_TEXT_BYTES: u64 = 1 << 30;
+/// Lines in a table.
+pub const TABLE_LINES: usize = 1 << 24;
 /// Bytes in the header of an `.npy` file.
 pub const NPY_HEADER_BYTES: u64 = 1 << 17;

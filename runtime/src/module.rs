@@ -1,6 +1,6 @@
 //! A graph that is ready to run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -97,10 +97,10 @@ impl Module {
             return Ok(self.clone());
         };
         let mut known = self.0.tuned.lock().unwrap_or_else(PoisonError::into_inner);
-        if !known.contains_key(&workgroup) {
+        if let hash_map::Entry::Vacant(place) = known.entry(workgroup) {
             let options = Options { tile_stencils: Some(false), ..self.0.options.clone() };
             let tiled = plan::tile_stencils(program, &self.0.plan, workgroup)?;
-            known.insert(workgroup, tiled.map(|tiled| Self::scheduled(tiled, options)));
+            place.insert(tiled.map(|tiled| Self::scheduled(tiled, options)));
         }
         Ok(known[&workgroup].clone().unwrap_or_else(|| self.clone()))
     }

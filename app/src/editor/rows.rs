@@ -4,7 +4,7 @@ use egui::{Id, Rect, Response, Ui};
 use weft_graph::document::edit::{GraphEdit, Port};
 use weft_graph::document::{Argument, Input};
 use weft_graph::types::{Type, WireType};
-use weft_graph::value::{Notation, Plain, Style};
+use weft_graph::value::Plain;
 
 use super::action::Action;
 use super::board::{Card, Inlet, Kind};
@@ -25,9 +25,7 @@ pub struct Row {
 pub fn zero_text(ty: &WireType) -> Option<String> {
     let is_short = |ty: &&Type| ty.components().is_some() || matches!(ty, Type::Enum(_) | Type::Sampler);
     let zero = Plain::zero(ty.as_plain().filter(is_short)?.clone());
-    let mut style = Style::default();
-    style.notation = Notation::Debug;
-    Some(zero.styled(style))
+    Some(zero.to_string())
 }
 
 /// Whether a port without a wire can be given a constant.

@@ -83,12 +83,34 @@ fn without_a_gpu_the_interpreter_runs_and_says_so() {
     assert_mentions(&without_drivers("run scale.ron --device gpu", 3).err, &["GPU"]);
 }
 
+fn npy_header(count: usize) -> Vec<u8> {
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({count},), }}\n");
+    [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat()
+}
+
 #[test]
 fn a_header_that_claims_a_huge_array_is_refused() {
     let scratch = Scratch::new();
-    let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2000000000,), }\n";
-    scratch.write("huge.npy", [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat());
+    scratch.write("huge.npy", npy_header(2_000_000_000));
     scratch.fails("run scale.ron --set x=huge.npy --device cpu", 1, &["huge.npy", "8000000000 bytes", "0 follow"]);
+}
+
+/// The peak of a watching run can be read while it waits.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_array_is_in_memory_once() {
+    const COUNT: usize = 50_000_001;
+    let scratch = Scratch::new();
+    let mut numbers = vec![0; 4 * COUNT];
+    numbers[4 * (COUNT - 2)..][..4].copy_from_slice(&7.0_f32.to_le_bytes());
+    scratch.write("x.npy", [npy_header(COUNT), numbers].concat());
+    let mut command = scratch.command("run element.ron --watch --json --device cpu --set x=x.npy --set at=49999999");
+    let mut watching = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let answer = BufReader::new(watching.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_mentions(&answer, &[r#""element":7.0"#]);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", watching.0.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    assert!(1024 * peak.trim().parse::<usize>().unwrap() < 7 * COUNT, "{peak} kB");
 }
 
 #[test]

@@ -20,6 +20,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use weft_graph::Diagnostic;
+use weft_graph::limits::DATA_TEXT_BYTES;
 use weft_graph::types::{Type, WireType};
 use weft_graph::value::{Array, Plain, Value};
 
@@ -120,9 +121,12 @@ fn read_path(path: &Path, ty: Option<&WireType>) -> Outcome<Value> {
 
 /// `length` bounds the bytes that the reader can give.
 fn decode(format: Format, reader: &mut dyn Read, length: u64, ty: Option<&WireType>) -> Outcome<Value> {
+    if matches!(format, Format::Table(_) | Format::Obj) && length > DATA_TEXT_BYTES {
+        return Err(format!("its {length} bytes are past the limit of {DATA_TEXT_BYTES} for text; use .npy").into());
+    }
     let mut whole = || {
         let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).map(|_| bytes)
+        reader.take(length).read_to_end(&mut bytes).map(|_| bytes)
     };
     match format {
         Format::Npy => npy::read(reader, length, ty),

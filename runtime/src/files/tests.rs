@@ -229,6 +229,12 @@ fn a_broken_or_ambiguous_table_names_the_place() {
 }
 
 #[test]
+fn text_past_the_limit_is_not_read() {
+    let refusal = decode(Format::Obj, &mut std::io::repeat(b'v'), DATA_TEXT_BYTES + 1, None).unwrap_err();
+    assert!(refusal.to_string().contains("past the limit"));
+}
+
+#[test]
 fn a_mesh_is_its_triangles() {
     let square = "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 \\\n3 -1 # a quad\n";
     let corners = [0., 0., 0., 1., 0., 0., 1., 1., 0., 0., 0., 0., 1., 1., 0., 0., 1., 0.];

@@ -1,6 +1,7 @@
 //! Splits text into rows of cells, by the delimiter that yields the most numbers.
 
 use csv::StringRecord;
+use weft_graph::limits::TABLE_LINES;
 
 use super::numeral::is_numeral;
 use crate::files::Outcome;
@@ -43,7 +44,10 @@ pub fn split(text: &str, suggested: u8, is_list: bool) -> Outcome<(Vec<Row>, u8)
     }
     let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty());
-    let lines: Vec<_> = lines.collect();
+    let lines: Vec<_> = lines.take(TABLE_LINES + 1).collect();
+    if lines.len() > TABLE_LINES {
+        return Err(format!("it is past the limit of {TABLE_LINES} lines; use .npy").into());
+    }
     let sample: Vec<_> = lines.iter().copied().filter(|(_, line)| comment(line).is_none()).take(SAMPLE_LINES).collect();
     let mut best = (0, suggested);
     for delimiter in DELIMITERS {

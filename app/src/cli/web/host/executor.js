@@ -148,11 +148,11 @@ export class Executor {
     });
   }
 
-  #allocate({ shape: counts, contents }, { results: [result], origin }) {
+  #allocate({ shape: counts, contents, excerpt }, { results: [result], origin }) {
     const { name, ty: type } = this.plan.slots[result];
     const shape = counts.map((count) => this.#count(count));
     if (shape.some((length) => length < 0) || product(shape) > MOST_ELEMENTS) {
-      throw new Fault(`\`${name}\` cannot have the shape [${shape.join(", ")}]`, this.plan.origins[origin]);
+      throw new Fault(`\`${name}\` cannot have the shape [${shape.join(", ")}]`, this.plan.origins[origin], excerpt);
     }
     if (contents !== "Unused") this.#set(result, this.gpu.pool.allocate({ type, shape, size: sizeOf(type, shape) }));
     if (contents === "Zeroed") this.gpu.pool.encoder.clearBuffer(this.values[result].buffer);
