@@ -36,7 +36,11 @@ impl Source {
 
     /// A whole file, without its byte order mark and with `\n` between its lines.
     pub fn file(name: &str, text: &str) -> Self {
-        Self::new(name, SourceKind::File, &text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        Self::new(
+            name,
+            SourceKind::File,
+            &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+        )
     }
 
     pub fn starting_at(self, first_line: u32) -> Self {

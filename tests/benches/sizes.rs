@@ -61,16 +61,17 @@ fn main() {
         println!("| {count} | {milliseconds:.0} |");
     }
 
-    println!("\n| A chain of | Nodes | `check`, ms | `run`, ms |\n|---|---|---|---|");
+    println!("\n| A chain of | Nodes | `check`, ms | `export`, ms | `run`, ms |\n|---|---|---|---|---|");
     for (name, link) in CHAINS {
         for nodes in [1_000, 10_000] {
             std::fs::write(&file, chain(nodes, link)).unwrap();
-            let [check, run] = [&["check"][..], &["run", "--device", &device]].map(|words| {
+            let commands = [&["check"][..], &["export", "--to", "exported"], &["run", "--device", &device]];
+            let [check, export, run] = commands.map(|words| {
                 let (milliseconds, output) = time(&weft, words, &file);
                 assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
                 milliseconds
             });
-            println!("| {name} | {nodes} | {check:.0} | {run:.0} |");
+            println!("| {name} | {nodes} | {check:.0} | {export:.0} | {run:.0} |");
         }
     }
 
@@ -88,7 +89,7 @@ fn main() {
 fn time(weft: &str, words: &[&str], file: &Path) -> (f64, Output) {
     let once = |_| {
         let start = Instant::now();
-        let output = Command::new(weft).args(words).arg(file).output().unwrap();
+        let output = Command::new(weft).current_dir(file.parent().unwrap()).args(words).arg(file).output().unwrap();
         (start.elapsed().as_secs_f64() * 1e3, output)
     };
     (0..3).map(once).min_by(|one, other| one.0.total_cmp(&other.0)).unwrap()

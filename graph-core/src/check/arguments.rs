@@ -13,7 +13,7 @@ use super::wired::Wired;
 use super::wiring::Wiring;
 use crate::Diagnostic;
 use crate::diagnostic::closest;
-use crate::document::{Argument, Arguments};
+use crate::document::{Argument, Arguments, Node};
 use crate::types::WireType;
 
 /// The key whose pack fills ports by name.
@@ -30,8 +30,6 @@ pub(super) enum Given<'p> {
     Member(Wired),
     /// A constant, which takes its type from the port.
     Value(&'p str),
-    /// A `Heap` node without items, which is a heap of anything.
-    EmptyHeap(Wired),
 }
 
 impl Given<'_> {
@@ -67,8 +65,7 @@ impl<'p> Wiring<'_, 'p> {
             Some(Argument::Value(text)) => return Given::Value(text),
             Some(Argument::Wire(path)) => path,
         };
-        let Some(value) = self.follow(at, path) else { return Given::Unknown };
-        if self.empty_heaps.contains(path.as_str()) { Given::EmptyHeap(value) } else { Given::Wire(value) }
+        self.follow(at, path).map_or(Given::Unknown, Given::Wire)
     }
 
     fn follow(&mut self, at: At<'_>, path: &str) -> Option<Wired> {
@@ -77,7 +74,12 @@ impl<'p> Wiring<'_, 'p> {
             return self.refuse(at, self.no_source(source, path));
         }
         let value = self.builder.follow(&mut self.checker.language, self.values.get(source)?, path);
-        self.accept(at, value.map_err(|error| vec![error]))
+        let is_kernel = matches!(self.definition.graph().nodes.get(source), Some(Node::Kernel { .. }));
+        let note = |error: Diagnostic| match is_kernel && path.matches('.').count() == 1 {
+            true => error.note("a kernel yields its `&mut` parameters, and its return value as `out`"),
+            false => error,
+        };
+        self.accept(at, value.map_err(|error| vec![note(error)]))
     }
 
     fn no_source(&self, source: &str, path: &str) -> Diagnostic {
@@ -164,9 +166,6 @@ impl<'p> Wiring<'_, 'p> {
             Given::Nothing => self.builder.constant(port.value.clone()?),
             Given::Unknown => return None,
             Given::Wire(value) | Given::Member(value) => value,
-            Given::EmptyHeap(heap) => {
-                port.ty.as_ref().filter(|ty| ty.is_heap()).map_or(heap, |ty| self.builder.zero(ty))
-            }
             Given::Value(text) => {
                 let value =
                     self.checker.language.constant(self.definition.unit, &fragment("value", text), port.ty.as_ref());
@@ -183,6 +182,7 @@ impl<'p> Wiring<'_, 'p> {
 
     /// The value as the type that the port called `name` takes.
     pub fn fit(&mut self, at: At<'_>, name: &str, value: &Wired, ty: &WireType) -> Option<Wired> {
+        let value = &self.regather(value, ty);
         let fitted = match fits(&value.ty, ty) {
             Ok(()) => self.builder.convert(&mut self.checker.language, value, ty),
             Err(misfit) => Err(vec![misfit.explain(name, &value.ty, ty)]),

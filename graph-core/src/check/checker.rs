@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::builder::Builder;
 use super::calls::{self, Facts};
+use super::files::InputId;
 use super::interface::{Parameter, interface};
 use super::language::Language;
 use super::outline::GraphOutline;
@@ -37,6 +38,8 @@ pub(super) type InputTypes = Vec<Option<WireType>>;
 pub(super) struct Instance {
     pub builder: Builder,
     pub values: HashMap<String, Wired>,
+    /// The inputs that it gains after its own.
+    pub files: Vec<InputId>,
     pub outputs: IndexMap<String, Output>,
     pub outline: GraphOutline,
     pub errors: Vec<Diagnostic>,

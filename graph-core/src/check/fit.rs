@@ -156,6 +156,9 @@ impl Misfit {
 
     fn help(&self) -> Option<String> {
         let Found::Other(found) = &self.found else { return None };
+        if found.to_string() == self.wanted.to_string() {
+            return Some("two files each declare a type of this name, and the types differ".to_owned());
+        }
         if let Some(member) = self.fitting_member(found) {
             return Some(format!("its member `{member}` would fit: add `.{member}` to the wire"));
         }
@@ -164,7 +167,9 @@ impl Misfit {
                 return Some(format!("a `Heap` node yields `Heap<{item}>` only if all its items are `{item}`"));
             }
             (WireType::Heap(own), WireType::Heap(item)) if fits(own, item).is_ok() => {
-                return Some(format!("a heap is not converted: make each item a `{item}` before it goes in"));
+                return Some(format!(
+                    "only the items of a `Heap` node in this graph are converted: make each a `{item}`"
+                ));
             }
             (_, wanted) if wanted.is_heap() && !found.is_heap() => {
                 return Some("a `Heap` node makes a heap of its items, and an input reads one from `.npz`".to_owned());

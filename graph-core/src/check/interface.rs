@@ -29,7 +29,7 @@ impl Parameter {
     fn new(language: &mut Language, definition: &Definition, name: &str, input: &Input) -> Self {
         let port = Port {
             type_text: input.ty.clone().unwrap_or_default(),
-            required: input.default.is_none(),
+            required: input.default.is_none() && input.file.is_none(),
             default: input.default.clone(),
             range: input.range,
             ..Port::argument(name, None)

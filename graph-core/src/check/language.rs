@@ -23,6 +23,7 @@ pub(super) struct Language {
     pub met: Vec<Diagnostic>,
     kernels: HashMap<(UnitId, String), Outcome<Rc<Kernel>>>,
     expressions: HashMap<(UnitId, String, Vec<Member>), Outcome<Rc<Callable>>>,
+    syntax: HashMap<String, Outcome<()>>,
     constants: HashMap<(UnitId, Rc<str>, Option<WireType>), Outcome<Plain>>,
 }
 
@@ -44,9 +45,19 @@ impl Language {
             }
         }
         let errors: Vec<_> = project.errors.iter().cloned().chain(compiler.take_diagnostics()).collect();
-        let (glued, met, kernels, expressions, constants) = Default::default();
+        let (glued, met, kernels, expressions, syntax, constants) = Default::default();
         (
-            Self { compiler, glued, modules, incomplete: !errors.is_empty(), met, kernels, expressions, constants },
+            Self {
+                compiler,
+                glued,
+                modules,
+                incomplete: !errors.is_empty(),
+                met,
+                kernels,
+                expressions,
+                syntax,
+                constants,
+            },
             errors,
         )
     }
@@ -96,6 +107,16 @@ impl Language {
         let result = self.compiler.expression(self.modules[unit.index()], fragment("expression", code), &key.2);
         let outcome = self.outcome(result.map(Rc::new));
         self.expressions.entry(key).or_insert(outcome).clone()
+    }
+
+    /// All that can be said of an expression whose arguments have no known types.
+    pub fn check_syntax(&mut self, code: &str) -> Outcome<()> {
+        if let Some(known) = self.syntax.get(code) {
+            return known.clone();
+        }
+        let result = self.compiler.check_syntax(fragment("expression", code));
+        let outcome = self.outcome(result);
+        self.syntax.entry(code.to_owned()).or_insert(outcome).clone()
     }
 
     pub fn find_kernel(&mut self, unit: UnitId, name: &str) -> Outcome<Rc<Kernel>> {

@@ -1,12 +1,10 @@
 //! From a checked graph to a program that runs it.
 
-use std::path::Path;
-
 use super::checker::Checker;
 use super::handles::holds_handles;
 use super::order::source_of;
 use super::wired::{Wired, slots_of};
-use crate::ir::{Input, Output, Program};
+use crate::ir::{Output, Program};
 use crate::project::DefinitionId;
 use crate::{Diagnostic, Subject};
 
@@ -48,25 +46,9 @@ impl Checker<'_> {
 
         let mut program = self.language.compiler.program.clone();
         program.main = Some(program.graphs.push(builder.graph));
-        program.inputs = self.program_inputs(graph);
+        program.inputs = self.program_inputs(graph, instance.files.iter().copied());
         program.outputs =
             outputs.into_iter().map(|(name, value)| Output { name: name.to_owned(), ty: value.ty }).collect();
         program
-    }
-
-    fn program_inputs(&mut self, graph: DefinitionId) -> Vec<Input> {
-        let definition = &self.project.definitions[graph];
-        let folder = self.project.units[definition.unit].path.parent().unwrap_or(Path::new(""));
-        let parameters = self.interface(graph);
-        let inputs = parameters.iter().zip(&definition.graph().inputs).filter_map(|(parameter, (name, input))| {
-            Some(Input {
-                name: name.clone(),
-                ty: parameter.own_type()?,
-                default: parameter.port.value.clone(),
-                file: input.file.as_ref().map(|file| folder.join(file)),
-                range: input.range,
-            })
-        });
-        inputs.collect()
     }
 }

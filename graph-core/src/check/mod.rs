@@ -6,6 +6,7 @@ mod arguments;
 mod builder;
 mod calls;
 mod checker;
+mod files;
 mod fit;
 mod glue;
 mod handles;

@@ -18,6 +18,8 @@ pub(super) struct Wired {
 #[derive(Clone)]
 enum Content {
     Slot(SlotId),
+    /// With the items that it is known to be made of.
+    Heap(SlotId, Rc<[Wired]>),
     Members(Rc<IndexMap<String, Wired>>),
 }
 
@@ -43,15 +45,32 @@ impl Wired {
 
     pub fn members(&self) -> Option<&IndexMap<String, Wired>> {
         match &self.content {
-            Content::Slot(_) => None,
             Content::Members(members) => Some(members),
+            _ => None,
         }
+    }
+
+    /// The items of heaps among the items are forgotten, so that a chain of heaps stays shallow.
+    pub fn with_items(self, items: &[Wired]) -> Self {
+        let shallow = |item: &Wired| Self { ty: item.ty.clone(), content: Content::Slot(item.slot()) };
+        Self { content: Content::Heap(self.slot(), items.iter().map(shallow).collect()), ty: self.ty }
+    }
+
+    pub fn items(&self) -> Option<&[Wired]> {
+        match &self.content {
+            Content::Heap(_, items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn is_empty_heap(&self) -> bool {
+        self.items().is_some_and(<[_]>::is_empty)
     }
 
     /// In the order of [`WireType::leaves`].
     pub fn slots(&self) -> Vec<SlotId> {
         match &self.content {
-            Content::Slot(slot) => vec![*slot],
+            Content::Slot(slot) | Content::Heap(slot, _) => vec![*slot],
             Content::Members(members) => slots_of(members.values()),
         }
     }

@@ -1,12 +1,13 @@
 //! One pass over one graph, which checks its nodes and lowers them.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
 use super::builder::Builder;
 use super::checker::{Checker, InputTypes, Instance, Output};
+use super::files::InputId;
 use super::interface::Parameter;
 use super::nodes::States;
 use super::order::{Order, list_cycle, source_of};
@@ -25,8 +26,8 @@ pub(super) struct Wiring<'c, 'p> {
     pub builder: Builder,
     /// What inputs and nodes yield. One whose type is unknown is absent.
     pub values: HashMap<String, Wired>,
-    /// The nodes that yield a heap without items, which fits any heap.
-    pub empty_heaps: HashSet<&'p str>,
+    /// What is in the files of the graphs that this one runs.
+    pub files: IndexMap<InputId, Wired>,
     pub states: States<'p>,
     pub errors: Vec<Diagnostic>,
     /// The field of the graph and the key in it that are being checked.
@@ -63,8 +64,8 @@ impl<'c, 'p> Wiring<'c, 'p> {
         let mut builder = Builder::default();
         builder.graph.name = definition.title.clone();
         let outlines = order.names.iter().map(|&name| (name.to_owned(), NodeOutline::default())).collect();
-        let (values, empty_heaps, errors, entry, outline) = Default::default();
-        Self { checker, definition, order, builder, values, empty_heaps, states, errors, entry, outline, outlines }
+        let (values, files, errors, entry, outline) = Default::default();
+        Self { checker, definition, order, builder, values, files, states, errors, entry, outline, outlines }
     }
 
     /// Does some work on behalf of an input, a node or an output. It returns whether that is broken.
@@ -189,6 +190,7 @@ impl<'c, 'p> Wiring<'c, 'p> {
         Instance {
             builder: self.builder,
             values: self.values,
+            files: self.files.into_keys().collect(),
             outputs,
             outline,
             errors: self.errors,

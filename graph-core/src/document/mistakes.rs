@@ -47,7 +47,7 @@ fn stray(letter: char) -> Option<String> {
         '\'' | '‘' | '’' | '“' | '”' | '„' => "a string goes in straight double quotes: `\"..\"`".to_owned(),
         '#' => "a comment starts with `//`".to_owned(),
         '=' => "a field is written `name: value`".to_owned(),
-        _ if !letter.is_ascii() && !letter.is_alphanumeric() => {
+        _ if !letter.is_ascii_graphic() && !letter.is_alphanumeric() => {
             format!("the character here is U+{:04X}, which can stand only in a string or a comment", u32::from(letter))
         }
         _ => return None,

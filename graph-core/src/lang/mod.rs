@@ -127,6 +127,11 @@ impl Compiler {
         self.conclude(callable)
     }
 
+    pub fn check_syntax(&mut self, expression: Source) -> Answer<()> {
+        let parsed = self.fragment(expression, syntax::expression);
+        self.conclude(parsed.map(drop))
+    }
+
     fn fragment<T>(&mut self, source: Source, parse: fn(Id<Source>, &str) -> Parsed<T>) -> Result<T> {
         let text = source.text.clone();
         let (parsed, errors) = parse(self.program.sources.push(source), &text);

@@ -37,7 +37,7 @@ fn the_way_a_document_is_saved_changes_no_result() {
     let wide = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let bare = clean.replace("Document(", "(").replace("Graph(", "(").replace("Input(", "(").replace("\"})", "\",},)");
     let expected = run(clean.as_bytes()).read("root").unwrap();
-    for bytes in [wide, windows.into_bytes(), bare.into_bytes()] {
+    for bytes in [wide, windows.into_bytes(), bare.into_bytes(), clean.replace('\n', "\r").into_bytes()] {
         assert_eq!(run(&bytes).read("root").unwrap(), expected);
     }
 }

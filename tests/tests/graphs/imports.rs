@@ -20,7 +20,10 @@ const LIBRARY: [(&str, &str); 2] = [
 
 /// Writes the files and loads the first.
 fn load(files: &[(&str, &str)]) -> Project {
-    let folder = TempDir::new().unwrap();
+    load_in(&TempDir::new().unwrap(), files)
+}
+
+fn load_in(folder: &TempDir, files: &[(&str, &str)]) -> Project {
     for (name, text) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -43,7 +46,8 @@ fn calling(graph: &str) -> String {
 
 #[track_caller]
 fn assert_yields(files: &[(&str, &str)], expected: i32) {
-    let program = load(files).check().lower("main").unwrap_or_else(|errors| panic!("{errors}"));
+    let folder = TempDir::new().unwrap();
+    let program = load_in(&folder, files).check().lower("main").unwrap_or_else(|errors| panic!("{errors}"));
     let module = Module::from_program(program, &Options::default()).unwrap();
     let mut session = Session::new(&Processor::Interpreter, &module).unwrap();
     session.run().unwrap();
@@ -69,6 +73,33 @@ fn an_import_is_relative_to_the_file_that_names_it() {
     let part = importing(&["数/n.WEFT"], &yielding("seven", "n::N"));
     let source = "\u{feff}// saved on Windows\r\nconst N: i32 =\r\n\t7;\r\n";
     assert_yields(&[("a/main.ron", &main), ("части/première partie.ron", &part), ("части/数/n.WEFT", source)], 7);
+}
+
+#[test]
+fn a_called_graph_reads_its_own_files() {
+    let part = r#""pass": Graph(
+            inputs: {"x": Input(type: "NdArray<i32>", file: "x.csv"), "step": Input(type: "NdArray<i32>", file: "step.csv")},
+            nodes: {"sum": Expr(code: "x + step", args: {"x": Wire("x"), "step": Wire("step")})},
+            outputs: {"x": Wire("sum")}),
+        "all": Graph(
+            nodes: {
+                "loop": Repeat(graph: "pass", count: Value("3")),
+                "skipped": If(when: Value("false"), then: "pass"),
+                "given": Call(graph: "pass", args: {"x": Wire("loop.x"), "step": Wire("skipped.x")}),
+                "first": Expr(code: "given.x[0]", args: {"given": Wire("given")}),
+            },
+            outputs: {"out": Wire("first")})"#;
+    let (main, part) = (importing(&["part/sums.ron"], &calling("all")), importing(&[], part));
+    assert_yields(&[("main.ron", &main), ("part/sums.ron", &part), ("part/x.csv", "100"), ("part/step.csv", "2")], 206);
+}
+
+#[test]
+fn two_types_of_one_name_are_told_apart() {
+    let graphs = r#""main": Graph(nodes: {"step": Kernel(name: "b::go", args: {"p": Value("a::P { x: 1 }")})})"#;
+    let main = importing(&["a.weft", "b.weft"], graphs);
+    let other = "struct P { y: i32 } #[kernel] fn go(p: P) {}";
+    let project = load(&[("main.ron", &main), ("a.weft", "struct P { x: i32 }"), ("b.weft", other)]);
+    assert_one_error(&project, &["takes `P`, but is given `P`", "two files each declare a type of this name"]);
 }
 
 #[test]

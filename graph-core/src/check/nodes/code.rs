@@ -79,7 +79,10 @@ impl<'p> Wiring<'_, 'p> {
             let named = variables(code);
             members.retain(|name, _| named.contains(name.as_str()));
         }
-        let arguments = self.supply_all(&supplied)?;
+        let Some(arguments) = self.supply_all(&supplied) else {
+            let syntax = self.checker.language.check_syntax(code);
+            return self.accept(At::Field("code"), syntax).and(None);
+        };
         let types = arguments.iter().map(|(name, value)| Member { name: name.clone(), ty: value.ty.clone() });
         let callable = self.checker.language.expression(self.definition.unit, code, types.collect());
         let help = |name: &str| format!("an expression sees only its `args`: add `\"{name}\": Wire(\"{name}\")`");

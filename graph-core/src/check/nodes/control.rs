@@ -117,19 +117,22 @@ impl<'p> Wiring<'_, 'p> {
         Some(callee)
     }
 
+    /// An input's argument, or else what is in its file.
+    fn given_to(&mut self, callee: &Callee<'p>, position: usize, supplied: &Supplied<'p>) -> Given<'p> {
+        let parameter = &callee.parameters[position];
+        match supplied.given(&parameter.port.name) {
+            Given::Nothing if parameter.broken && !parameter.port.required => Given::Unknown,
+            Given::Nothing => self.file_of((callee.id, position)).map_or(Given::Nothing, Given::Wire),
+            given => given,
+        }
+    }
+
     pub(super) fn prepare(&mut self, callee: &Callee<'p>, supplied: &Supplied<'p>) -> Option<Prepared> {
-        let supply = |parameter: &Parameter| {
-            let given = supplied.given(&parameter.port.name);
-            let hidden = parameter.broken && matches!(given, Given::Nothing) && !parameter.port.required;
-            let filed = matches!(given, Given::Nothing) && callee.graph().inputs[&parameter.port.name].file.is_some();
-            let reported = self.errors.len();
-            let value = self.supply(parameter.port.clone(), if hidden { Given::Unknown } else { given });
-            if filed {
-                self.note_since(reported, "an input's `file` is read only when its graph is run directly");
-            }
-            value.filter(|_| parameter.port.ty.is_some() || !parameter.typed)
+        let supply = |(position, parameter): (usize, &Parameter)| {
+            let given = self.given_to(callee, position, supplied);
+            self.supply(parameter.port.clone(), given).filter(|_| parameter.port.ty.is_some() || !parameter.typed)
         };
-        let arguments: Vec<_> = callee.parameters.iter().map(supply).collect();
+        let arguments: Vec<_> = callee.parameters.iter().enumerate().map(supply).collect();
         self.outline.outputs = callee.graph().outputs.keys().map(|name| Port::argument(name, None)).collect();
         if !callee.runnable {
             return None;
@@ -143,7 +146,9 @@ impl<'p> Wiring<'_, 'p> {
             self.adopt_errors(callee, &instance.errors, &arguments);
         }
         let arguments = callee.inputs().zip(arguments).map(|(name, value)| Some((name.to_owned(), value?)));
-        let arguments = arguments.collect::<Option<_>>()?;
+        let gained =
+            instance.files.iter().enumerate().map(|(number, id)| Some((number.to_string(), self.file_of(*id)?)));
+        let arguments = arguments.chain(gained).collect::<Option<_>>()?;
         let (graph, result) = self.checker.callable(&instance)?;
         Some(Prepared { graph, arguments, result: self.bounded_type(result)? })
     }
@@ -249,9 +254,11 @@ impl<'p> Wiring<'_, 'p> {
         let mut members = Vec::new();
         for output in self.outline.outputs.clone() {
             let (name, reported) = (output.name.clone(), self.errors.len());
-            let input = inputs.get_index_of(&name).map(|position| &callee.parameters[position].port);
+            let position = inputs.get_index_of(&name);
+            let input = position.map(|position| &callee.parameters[position].port);
             let port = input.map_or(output.clone(), |input| Port { ty: output.ty, ..input.clone() });
-            let given = supplied.given(&name);
+            let given =
+                position.map_or_else(|| supplied.given(&name), |position| self.given_to(callee, position, supplied));
             let lacking = input.is_some_and(|input| input.required) && matches!(given, Given::Nothing);
             members.push(
                 self.supply(port, if lacking { Given::Unknown } else { given }).map(|value| (name.clone(), value)),

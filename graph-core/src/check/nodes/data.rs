@@ -1,9 +1,9 @@
-//! `Array`, `Pack`, `Heap` and `Frame`.
+//! `Array`, `Pack` and `Frame`.
 
 use indexmap::IndexMap;
 
 use crate::Diagnostic;
-use crate::check::arguments::{Given, Supplied};
+use crate::check::arguments::Supplied;
 use crate::check::outline::Port;
 use crate::check::report::At;
 use crate::check::wired::{Wired, pack_size, slots_of};
@@ -81,51 +81,6 @@ impl<'p> Wiring<'_, 'p> {
         };
         // Every port has its turn, also after one that fails.
         ports.into_iter().map(supply).collect::<Vec<_>>().into_iter().collect()
-    }
-
-    pub(super) fn heap(&mut self, arguments: &'p [Argument]) -> Option<Wired> {
-        let items: Vec<_> =
-            arguments.iter().enumerate().map(|(position, item)| self.heap_item(position, item)).collect();
-        let items: Vec<_> = items.into_iter().collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        if items.is_empty() {
-            self.empty_heaps.insert(self.entry.1);
-        }
-        let kind = |item: &Wired| match &item.ty {
-            WireType::Heap(item) => WireType::clone(item),
-            other => other.clone(),
-        };
-        let kinds: Vec<_> = items.iter().map(kind).collect();
-        let ty = match kinds.first() {
-            Some(first) if !first.is_heap() && kinds.iter().all(|kind| kind == first) => {
-                WireType::Heap(first.clone().into())
-            }
-            _ if kinds.contains(&Type::Sampler.into()) => {
-                let error = Diagnostic::new("samplers go only in a `Heap<Sampler>`, but this heap has other items too");
-                return self.refuse(At::Field("items"), error);
-            }
-            _ => WireType::MixedHeap,
-        };
-        Some(self.builder.step(&ty, StepOp::Gather { items: slots_of(&items) }))
-    }
-
-    /// `Some(None)` for an empty heap, which has no say in the type.
-    fn heap_item(&mut self, position: usize, argument: &'p Argument) -> Option<Option<Wired>> {
-        let name = format!("items.{position}");
-        let at = At::FieldPort(&name);
-        let given = self.resolve(at, Some(argument));
-        let is_empty = matches!(given, Given::EmptyHeap(_));
-        let item = self.supply(Port::field(&name, None), given)?;
-        match &item.ty {
-            WireType::Plain(Type::Array(element, _)) => {
-                self.fit(at, &name, &item, &WireType::array(Type::clone(element), 1)).map(Some)
-            }
-            WireType::Plain(Type::Sampler) => Some(Some(item)),
-            WireType::Plain(_) | WireType::Pack(_) => {
-                let message = format!("a heap holds arrays, textures or samplers, but this item is `{}`", item.ty);
-                self.refuse(at, Diagnostic::new(message))
-            }
-            _ => Some((!is_empty).then_some(item)),
-        }
     }
 
     pub(super) fn frame(&mut self) -> Wired {

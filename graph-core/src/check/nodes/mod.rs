@@ -3,6 +3,7 @@
 mod code;
 mod control;
 mod data;
+mod heap;
 mod repeat;
 mod state;
 

@@ -13,7 +13,7 @@ use crate::check::wired::Wired;
 use crate::check::wiring::Wiring;
 use crate::document::{Argument, Node};
 use crate::ir::{SlotId, State, StateId, StepOp};
-use crate::types::WireType;
+use crate::types::{Type, WireType};
 
 /// How often a graph is checked anew for the sake of its states' types.
 const REVISIONS: usize = 3;
@@ -33,6 +33,8 @@ struct Open<'p> {
     ty: Option<WireType>,
     /// The type of `init`, unless that is a constant, which can take any.
     init: Option<WireType>,
+    /// Its items decide the type of a heap that grows, so in the first attempt it stands for one without any.
+    pretends_empty: bool,
     leaves: Vec<StateId>,
 }
 
@@ -40,16 +42,15 @@ impl<'p> Wiring<'_, 'p> {
     pub(super) fn state(&mut self, init: Option<&'p Argument>, next: Option<&'p Argument>) -> Option<Wired> {
         let name = self.entry.1;
         let given = self.resolve(At::FieldPort("init"), init);
-        let mut open = Open { name, next, ty: None, init: given.ty().cloned(), leaves: Vec::new() };
+        let starts_empty = matches!(&given, Given::Wire(init) if init.is_empty_heap());
+        let init = given.ty().filter(|_| !starts_empty).cloned();
         let ty = self.states.revised.get(name).cloned().or_else(|| self.independent_type(next));
-        let ty = match &given {
-            Given::Wire(init) => ty.filter(|ty| fits(&init.ty, ty).is_ok()),
-            _ => ty.or_else(|| self.type_of_a_reader(name)),
+        let ty = match &init {
+            Some(init) => ty.filter(|ty| fits(init, ty).is_ok()),
+            None => ty.or_else(|| self.type_of_a_reader(name)),
         };
-        if ty.is_none() && self.states.revisions == 0 && matches!(given, Given::EmptyHeap(_)) {
-            // Its items decide the type of a heap that grows, so for now it has no say in that.
-            self.empty_heaps.insert(name);
-        }
+        let pretends_empty = starts_empty && ty.is_none() && self.states.revisions == 0;
+        let mut open = Open { name, next, ty: None, init, pretends_empty, leaves: Vec::new() };
         let value = self.supply(Port::field("init", ty), given).and_then(|init| self.recall(&init, &mut open));
         self.states.open.push(open);
         value
@@ -66,7 +67,7 @@ impl<'p> Wiring<'_, 'p> {
             open.leaves.push(state);
         }
         open.ty = Some(value.ty.clone());
-        Some(value)
+        Some(if open.pretends_empty { value.with_items(&[]) } else { value })
     }
 
     /// The type of a `next` that is known already.
@@ -83,7 +84,10 @@ impl<'p> Wiring<'_, 'p> {
         readers.find_map(|reader| {
             let (ports, args) = self.declared_ports(&self.definition.graph().nodes[reader])?;
             let reads_state = |port: &Port| matches!(args.get(&port.name), Some(Argument::Wire(path)) if path == state);
-            ports.into_iter().filter(reads_state).find_map(|port| port.ty)
+            ports.into_iter().filter(reads_state).find_map(|port| match port.ty? {
+                WireType::Plain(Type::Handle(resource)) => Some(WireType::clone(&resource)),
+                ty => Some(ty),
+            })
         })
     }
 
@@ -116,7 +120,7 @@ impl<'p> Wiring<'_, 'p> {
         }
         for state in open {
             self.within("nodes", state.name, |this| {
-                this.outline.broken |= this.empty_heaps.contains(state.name);
+                this.outline.broken |= state.pretends_empty;
                 let next = this.supply_field(Port::field("next", state.ty), state.next);
                 let slots: Vec<SlotId> = next.iter().flat_map(Wired::slots).collect();
                 state.leaves.iter().zip(slots).for_each(|(&leaf, slot)| this.builder.graph.states[leaf].next = slot);
@@ -129,6 +133,6 @@ impl<'p> Wiring<'_, 'p> {
     fn revised_type(&mut self, state: &Open<'p>) -> Option<WireType> {
         let (ty, next) = (state.ty.as_ref()?, self.independent_type(state.next)?);
         let init_fits = state.init.as_ref().is_none_or(|init| fits(init, &next).is_ok());
-        (self.empty_heaps.contains(state.name) || init_fits && outgrows(&next, ty)).then_some(next)
+        (state.pretends_empty || init_fits && outgrows(&next, ty)).then_some(next)
     }
 }
