@@ -5,10 +5,11 @@
 use std::process::Command;
 
 use fastrand::Rng;
-use weft_graph::Project;
-use weft_graph::document::Document;
 use weft_runtime::{Module, Session};
 use weft_tests::Mode;
+
+use crate::differential::Program;
+use crate::grammar::{Rules, expand};
 
 /// For each run of `rustc`.
 const FUNCTIONS: usize = 24;
@@ -28,9 +29,8 @@ let mut r = [1, n, -5]; let mut p = Point { x: 2, y: 200 }; let mut o = if n > 0
 const END: &str = "mix(mix(mix(mix(a, b), mix(c as i32, t.0)), mix(mix(t.1 as i32, r[0]), mix(r[1], r[2]))),
 mix(mix(p.x, p.y as i32), o.unwrap_or(-9)))";
 
-/// What `$` and a letter stand for: first where depth has run out, then anywhere.
 #[rustfmt::skip]
-const RULES: &[(char, &[&str], &[&str])] = &[
+const RULES: Rules = &[
     ('I', &["a", "b", "t.0", "r[1]", "p.x", "3i32", "(-8i32)", "bump(&mut a)", "bump(&mut r[1])", "p.step()"], &[
         "($I + $I)", "($I - $I * $I)", "($I ^ $I >> $U)", "($I / (($I & 7) + 1))", "($I % 5)", "(-$I)", "($U as i32)",
         "($B as i32)", "mix($I, $I)", "$I.max($I)", "$T.0", "$R[$X]", "$P.x", "$O.unwrap_or($I)", "({ $S $I })",
@@ -66,21 +66,11 @@ const RULES: &[(char, &[&str], &[&str])] = &[
     ('E', &["mix(a, b)"], &["mix($I, mix(a, b))"]),
 ];
 
-fn expand(template: &str, depth: u32, random: &mut Rng) -> String {
-    let mut pieces = template.split('$');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |all, piece| {
-        let (_, leaves, inner) = RULES.iter().find(|(letter, ..)| piece.starts_with(*letter)).unwrap();
-        let rules = if depth == 0 || random.u8(..4) == 0 { *leaves } else { *inner };
-        let rule = random.choice(rules).unwrap();
-        all + &expand(rule, depth.saturating_sub(1), random) + &piece[1..]
-    })
-}
-
 pub fn generate(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
-    let mut function =
-        |k| format!("fn f{k}(n: i32) -> i32 {{ {START}\n{}\n{END} }}\n", expand("$S\n$S\na += $I;", 3, &mut random));
+    let mut function = |k| {
+        format!("fn f{k}(n: i32) -> i32 {{ {START}\n{}\n{END} }}\n", expand("$S\n$S\na += $I;", RULES, 3, &mut random))
+    };
     let functions: String = (0..FUNCTIONS).map(&mut function).collect();
     let calls: Vec<_> = (0..FUNCTIONS).map(|k| format!("f{k}(n)")).collect();
     format!("{ITEMS}{functions}fn all(n: i32) -> [i32; {FUNCTIONS}] {{ [{}] }}\n", calls.join(", "))
@@ -91,10 +81,8 @@ pub fn test(seed: u64, modes: &[Mode]) -> Result<bool, String> {
     let wanted = by_rustc(&source)?;
     let kernel = "#[kernel] fn main(#[shape(6)] y: &mut NdArray<[i32; #]>) { for i in y { y[i] = all(i - 2); } }";
     let graph = r#""main": Graph(nodes: {"run": Kernel(name: "main")}, outputs: {"y": Wire("run.y")})"#;
-    let mut document = Document::parse(&format!("Document(version: 1, graphs: {{{graph}}})"), "random.ron").unwrap();
-    document.source = source + &kernel.replace("; #", &format!("; {FUNCTIONS}"));
-    let program =
-        Project::new(document, "random.ron".as_ref(), []).check().lower("main").map_err(|errors| errors.to_string())?;
+    let source = source + &kernel.replace("; #", &format!("; {FUNCTIONS}"));
+    let program = Program { source, graphs: graph.to_owned(), frames: Vec::new(), features: Vec::new() }.lower()?;
     for mode in modes.iter().filter(|mode| mode.processor.device().is_none()) {
         let run = || {
             let mut session = Session::new(&mode.processor, &Module::from_program(program.clone(), &mode.options)?)?;

@@ -3,14 +3,17 @@
 //! ```text
 //! cargo test --workspace --test hunt -- [--cpu] TARGET FIRST_SEED COUNT|SECONDSs
 //! cargo test --workspace --test hunt -- show TARGET SEED     prints that input
-//! cargo test --workspace --test hunt -- reduce SEED          cuts a failing kernel down
+//! cargo test --workspace --test hunt -- reduce TARGET SEED   cuts a failing program down
 //! ```
 //!
-//! The targets are `kernels` and `rust`, and the fuzzers `documents`, `source`, `ir` and `exports`.
+//! The targets are `kernels`, `pipelines` and `rust`, and the fuzzers `documents`, `source`, `ir` and `exports`.
 
+mod differential;
 mod fuzz;
+mod grammar;
 mod kernels;
 mod like_rust;
+mod pipelines;
 
 use std::process::ExitCode;
 use std::sync::atomic::AtomicU64;
@@ -21,8 +24,15 @@ use weft_tests::{Mode, failures, modes};
 
 use fuzz::Fuzzer;
 
-const QUICK: [(&str, u64); 6] =
-    [("kernels", 24), ("rust", 4), ("documents", 100), ("source", 150), ("ir", 300), ("exports", 100)];
+const QUICK: [(&str, u64); 7] = [
+    ("kernels", 24),
+    ("pipelines", 24),
+    ("rust", 4),
+    ("documents", 100),
+    ("source", 150),
+    ("ir", 300),
+    ("exports", 100),
+];
 /// A long run says how far it is after this many seeds.
 const BATCH: u64 = 200;
 
@@ -31,10 +41,10 @@ fn main() -> ExitCode {
     let modes = || modes(!flags.iter().any(|flag| flag == "--cpu"));
     let number = |word: &str| word.parse::<u64>().unwrap_or_else(|_| panic!("`{word}` is not a number"));
     let failed = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["show", "kernels", seed] => return show(&kernels::generate(number(seed)).source),
+        ["show", target @ ("kernels" | "pipelines"), seed] => return show(&program(target, number(seed)).text()),
         ["show", "rust", seed] => return show(&like_rust::generate(number(seed))),
         ["show", target, seed] => return show(&Fuzzer::new(target).input(number(seed)).1),
-        ["reduce", seed] => return show(&kernels::reduce(number(seed), &modes())),
+        ["reduce", target, seed] => return show(&program(target, number(seed)).reduce(number(seed), &modes())),
         [target, first, extent] => match extent.strip_suffix('s').map(|seconds| Duration::from_secs(number(seconds))) {
             Some(time) => hunt(target, number(first)..u64::MAX, time, &modes()),
             None => hunt(target, number(first)..number(first) + number(extent), Duration::MAX, &modes()),
@@ -47,6 +57,10 @@ fn main() -> ExitCode {
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+fn program(target: &str, seed: u64) -> differential::Program {
+    if target == "pipelines" { pipelines::generate(seed) } else { kernels::generate(seed) }
+}
+
 fn show(text: &str) -> ExitCode {
     println!("{text}");
     ExitCode::SUCCESS
@@ -54,13 +68,14 @@ fn show(text: &str) -> ExitCode {
 
 /// Returns how many seeds fail.
 fn hunt(target: &str, seeds: std::ops::Range<u64>, time: Duration, modes: &[Mode]) -> usize {
-    let (start, fuzzer) = (Instant::now(), (!matches!(target, "kernels" | "rust")).then(|| Fuzzer::new(target)));
+    let (start, fuzzer) =
+        (Instant::now(), (!matches!(target, "kernels" | "pipelines" | "rust")).then(|| Fuzzer::new(target)));
     let (accepted, mut failed) = (AtomicU64::new(0), 0);
     let test = |&seed: &u64| {
         let went_through = match &fuzzer {
             Some(fuzzer) => fuzzer.test(seed, modes)?,
             None if target == "rust" => like_rust::test(seed, modes)?,
-            None => kernels::test(seed, &kernels::generate(seed), modes)?,
+            None => program(target, seed).test(seed, modes)?,
         };
         accepted.fetch_add(went_through.into(), Relaxed);
         Ok(())

@@ -15,7 +15,7 @@ use weft_graph::{Project, Source};
 use weft_runtime::{Module, Options, Processor, Session};
 use weft_tests::{Mode, project, through_text};
 
-use crate::kernels;
+use crate::{kernels, pipelines};
 
 /// An input that takes longer counts as a hang, and ends the hunt.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -42,12 +42,13 @@ impl Fuzzer {
         let found =
             |extension| ["cases", "../assets"].into_iter().flat_map(move |folder| read(&root.join(folder), extension));
         let random = (0..8).map(|seed| Sample::new("random.weft".into(), kernels::generate(seed).source));
+        let pipeline = |seed| Sample::new("random.ron".into(), pipelines::generate(seed).text());
         let small = || read(&root.join("cases"), "ron").into_iter().flat_map(|sample| sample.programs()).step_by(3);
         let samples: Vec<_> = match target {
-            "documents" => found("ron").collect(),
+            "documents" => found("ron").chain((0..16).map(pipeline)).collect(),
             "source" => found("weft").chain(random).collect(),
             "ir" => {
-                let programs = small().chain(random.filter_map(|sample| kernels::lower(&sample.text).ok()));
+                let programs = small().chain((0..8).filter_map(|seed| kernels::generate(seed).lower().ok()));
                 programs.map(|program| Sample::new("case.ir".into(), code_of(&program))).chain(found("ir")).collect()
             }
             "exports" => small().step_by(2).filter_map(Sample::export).collect(),

@@ -4,6 +4,7 @@ use weft_graph::types::{Scalar, Type};
 use weft_graph::value::{Array, Heap, Pack, Plain, TexelFormat, Texture, Value};
 
 use super::generator::{Access, Function, Generator, Scope, Variable, list};
+use crate::differential::Program;
 
 const HELPERS: &str = "\
 fn tame<T>(x: T) -> T { ((x * 4.0).floor() * 0.25).clamp(T::splat(-64.0), T::splat(64.0)) }
@@ -12,12 +13,11 @@ fn total<T, const N: usize>(all: [T; N]) -> T { let mut sum = all[0]; for k in 1
 fn bump(counts: &mut NdArray<i32>, at: i32, by: i32) { counts[at] += by; }
 ";
 
-pub struct Program {
-    pub source: String,
-    pub scene: Value,
-    /// Those that a device must have, by the names that it lists.
-    pub features: Vec<&'static str>,
-}
+const GRAPH: &str = r#""main": Graph(
+    inputs: {"scene": Input(type: "Scene")},
+    nodes: {"run": Kernel(name: "main", args: {"scene": Wire("scene")})},
+    outputs: {"all": Wire("run")},
+)"#;
 
 pub fn generate(seed: u64) -> Program {
     let mut generator = Generator::new(seed);
@@ -38,7 +38,8 @@ pub fn generate(seed: u64) -> Program {
         Scalar::F16 | Scalar::F64 => Some(scalar.name()),
         _ => None,
     };
-    Program { features: generator.scalars.iter().filter_map(feature).collect(), source: generator.text, scene }
+    let features = generator.scalars.iter().filter_map(feature).collect();
+    Program { source: generator.text, graphs: GRAPH.to_owned(), frames: vec![("scene", scene)], features }
 }
 
 impl Generator {

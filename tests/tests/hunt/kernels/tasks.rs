@@ -3,9 +3,7 @@
 use weft_graph::types::{Scalar, Type};
 
 use super::generator::{Access, Generator, list};
-
-/// The output whose floats are not exact.
-pub const INEXACT: &str = "inexact";
+use crate::differential::INEXACT;
 
 /// A task, and the array that it writes.
 struct Task {
