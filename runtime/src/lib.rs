@@ -37,5 +37,5 @@ pub use options::Options;
 pub use processor::Processor;
 pub use session::{Canceller, NodeTime, Print, Prints, Session, View};
 pub use weft_graph::backend::Statistics;
-pub use weft_graph::{types, value};
+pub use weft_graph::{Diagnostic, Diagnostics, Subject, ir, types, value};
 pub use wgpu;

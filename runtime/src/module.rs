@@ -72,6 +72,7 @@ impl Module {
         Self::parse_with(text, "main", &Options::default())
     }
 
+    /// Like [`parse`](Self::parse), for any graph of the document.
     pub fn parse_with(text: &str, graph: &str, options: &Options) -> Result<Module> {
         let name = "document.ron";
         let program = Project::new(Document::parse(text, name)?, Path::new(name), library()).check().lower(graph)?;
@@ -111,10 +112,12 @@ impl Module {
         Module(Arc::new(Compiled { plan: Arc::new(plan), options, code, inputs, outputs, tuned: Mutex::default() }))
     }
 
+    /// In the order of the document.
     pub fn inputs(&self) -> &[Input] {
         &self.0.plan.inputs
     }
 
+    /// In the order of the document.
     pub fn outputs(&self) -> &[Output] {
         &self.0.plan.outputs
     }

@@ -6,6 +6,7 @@ use weft_graph::passes::Workgroup;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
+    /// Whether nodes are fused and code is simplified.
     pub optimise: bool,
     /// Whether faults are reported and assertions tested. Memory is safe either way.
     pub checked: bool,

@@ -6,6 +6,7 @@ use crate::{Device, DeviceError, Error, Result};
 pub enum Processor {
     /// The host's cores, with no driver.
     Interpreter,
+    /// Any wgpu device, a software one too.
     Gpu(Device),
 }
 
@@ -27,10 +28,12 @@ impl Processor {
         }
     }
 
+    /// The device's name, or `cpu` for the interpreter.
     pub fn name(&self) -> String {
         self.device().map_or("cpu".to_owned(), |device| device.info().name)
     }
 
+    /// `None` for the interpreter.
     pub fn device(&self) -> Option<&Device> {
         match self {
             Self::Interpreter => None,

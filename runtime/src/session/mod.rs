@@ -50,6 +50,7 @@ pub struct Prints {
     pub dropped: u64,
 }
 
+/// One line of `println!`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Print {
@@ -59,12 +60,14 @@ pub struct Print {
 }
 
 impl Session {
+    /// Compiles the pipelines that the device does not have yet.
     pub fn new(processor: &Processor, module: &Module) -> Result<Session> {
         let module = &module.tuned(processor.device())?;
         let given = vec![Given::Nothing; module.0.inputs.leaves.len()];
         Ok(Session { module: module.clone(), engine: Engine::new(processor, module)?, given, next_index: 0 })
     }
 
+    /// What it runs.
     pub fn module(&self) -> &Module {
         &self.module
     }
@@ -114,6 +117,7 @@ impl Session {
         with_executor!(&mut self.engine, |executor| executor.reset());
     }
 
+    /// It can be sent to another thread, and outlasts [`replace`](Self::replace).
     pub fn canceller(&self) -> Canceller {
         Canceller(with_executor!(&self.engine, |executor| executor.cancelled.clone()))
     }
@@ -129,6 +133,7 @@ impl Session {
         Prints { lines: lines.collect(), dropped }
     }
 
+    /// Totals since the session was made.
     pub fn statistics(&self) -> Statistics {
         with_executor!(&self.engine, |executor| executor.backend.statistics())
     }

@@ -6,49 +6,70 @@ use std::process::Command;
 
 use weft_graph::document::Document;
 use weft_runtime::Error;
-use weft_tests::failures;
+use weft_runtime::ir::Input;
+use weft_tests::{failures, project};
 
 use crate::*;
+
+static PORTABLE: LazyLock<Processor> = LazyLock::new(|| Device::open(None, true).unwrap().into());
 
 fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-/// Every graph of the examples and of the library's tests that runs by itself.
-fn graphs() -> Vec<(PathBuf, String)> {
-    let files = ["assets/examples", "assets/tests"].iter().flat_map(|folder| in_project(folder).read_dir().unwrap());
-    let files =
-        files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "ron"));
-    let graphs = |path: PathBuf| {
-        let names = Document::parse(&fs::read_to_string(&path).unwrap(), "").unwrap().graphs.into_keys();
-        names.filter(|name| name == "main" || name.starts_with("test_")).map(move |name| (path.clone(), name))
-    };
-    files.flat_map(graphs).collect()
+fn documents(folder: &str) -> Vec<PathBuf> {
+    let files = in_project(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|end| end == "ron")).collect()
 }
 
-fn validate(files: &[PathBuf]) -> Result<(), String> {
-    files.iter().filter(|file| file.extension().is_some_and(|end| end == "spv")).try_for_each(|file| {
+/// Exports a module, has `spirv-val` look at its shaders, and runs a frame of what was written.
+fn exported_frame(module: &Module, inputs: Inputs) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    for file in
+        module.export(&folder, None).unwrap().iter().filter(|file| file.extension().is_some_and(|end| end == "spv"))
+    {
         let run = Command::new("spirv-val").args(["--target-env", "vulkan1.1"]).arg(file).output();
         let run = run.expect("the tests need `spirv-val`");
-        if run.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&run.stderr).into_owned()) }
-    })
+        assert!(run.status.success(), "{}: {}", file.display(), String::from_utf8_lossy(&run.stderr));
+    }
+    frame(&mut session_of(&Module::load(&folder).unwrap(), inputs, &PORTABLE)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn test_each(files: &[PathBuf], test: impl Fn(&Path) -> Result<(), String> + Sync) {
+    assert!(!files.is_empty());
+    assert_eq!(failures(files, |path| path.display().to_string(), |path| test(path)), [""; 0]);
+}
+
+/// A size or count from near the low end of its slider, which spares a software device.
+fn modest(input: &Input) -> Option<(&str, Value)> {
+    let ((least, most), usual) = (input.range?, input.default.as_ref()?.as_i32()?);
+    Some((&input.name, usual.min((least + (most - least) / 64.0).ceil() as i32).into()))
 }
 
 #[test]
-fn every_example_and_library_test_runs_from_its_export_as_from_its_document() {
-    let portable = Device::open(None, true).unwrap().into();
-    let test = |(path, graph): &(PathBuf, String)| {
-        let (folder, text) = (tempfile::tempdir().unwrap(), |error: Error| error.to_string());
-        let document = Module::load_with(path, graph, &options(true)).map_err(text)?;
-        validate(&document.export(&folder, None).map_err(text)?)?;
-        let [wanted, found] = [document, Module::load(&folder).map_err(text)?]
-            .map(|module| frame(&mut Session::new(&portable, &module)?));
-        let (wanted, found) = (wanted.map_err(text)?, found.map_err(text)?);
+fn every_example_runs_from_its_export_as_from_its_document() {
+    test_each(&documents("assets/examples"), |path| {
+        let module = Module::load(path).unwrap();
+        let inputs: Vec<_> = module.inputs().iter().filter_map(modest).collect();
+        let wanted = frame(&mut session_of(&module, &inputs, &PORTABLE)).unwrap();
+        let found = exported_frame(&module, &inputs);
+        // Atomic sums differ from run to run.
         found.iter().zip(&wanted).find_map(|(found, wanted)| difference(found, wanted, 1e-2)).map_or(Ok(()), Err)
-    };
-    let graphs = graphs();
-    assert!(graphs.len() > 50);
-    assert_eq!(failures(&graphs, |(path, graph)| format!("{graph} of {}", path.display()), test), [""; 0]);
+    });
+}
+
+#[test]
+fn every_test_of_the_library_passes_from_its_export() {
+    test_each(&documents("assets/tests"), |path| {
+        let project = project(Document::parse(&fs::read_to_string(path).unwrap(), "test.ron").unwrap(), path);
+        let mut checked = project.check();
+        for graph in project.document().graphs.keys().filter(|name| name.starts_with("test_")) {
+            let module = Module::from_program(checked.lower(graph).unwrap(), &options(true)).unwrap();
+            let outputs = exported_frame(&module, &[]);
+            assert!(outputs.iter().all(|output| *output == true.into()), "`{graph}` gives {outputs:?}");
+        }
+        Ok(())
+    });
 }
 
 fn frozen() -> PathBuf {
@@ -111,7 +132,7 @@ fn a_newer_or_damaged_export_says_so() {
 #[test]
 fn a_device_refuses_an_export_that_needs_more_than_it_has() {
     let module = load_changed(|text| text.replacen("f64: false", "f64: true", 1)).unwrap();
-    let error = Session::new(&Device::open(None, true).unwrap().into(), &module).unwrap_err();
+    let error = Session::new(&PORTABLE, &module).unwrap_err();
     assert!(matches!(&error, Error::Device(message) if message.contains("lacks: f64")), "{error}");
 }
 

@@ -7,7 +7,7 @@ use weft_graph::Project;
 use weft_graph::document::Document;
 
 use crate::fusion::KERNELS;
-use crate::writing::Graph;
+use crate::writing::{Graph, document};
 use crate::*;
 
 const PORTS: [(&str, &[&str]); 11] = [
@@ -30,19 +30,48 @@ fn pick<'a>(random: &mut Rng, paths: &'a [String]) -> &'a str {
     &paths[paths.len() - 1 - random.usize(..among)]
 }
 
-fn document(random: &mut Rng) -> String {
-    let mut graph = Graph::new("x: NdArray<f32>; y: NdArray<f32>");
-    let mut arrays = vec!["x".to_owned(), "y".to_owned()];
+/// Nodes over the arrays `x` and `y`, with the paths of all the arrays and of some numbers.
+fn nodes(random: &mut Rng, mut graph: Graph) -> (Graph, [Vec<String>; 2]) {
+    let (mut arrays, mut numbers) = (vec!["x".to_owned(), "y".to_owned()], vec!["gain".to_owned(); 2]);
     for node in (0..random.u32(2..10)).map(|k| format!("n{k}")) {
+        let (array, number) = (pick(random, &arrays).to_owned(), pick(random, &numbers).to_owned());
         let (kernel, ports) = random.choice(PORTS).unwrap();
         let args: String = ports.iter().map(|port| format!("{port}={} ", pick(random, &arrays))).collect();
-        graph = graph.kernel(&node, kernel, &args);
-        arrays.push(format!("{node}.dst"));
-        arrays.extend((kernel == "split").then(|| format!("{node}.rest")));
+        let (list, member);
+        (graph, list, member) = match random.u32(..10) {
+            0 => (graph.kernel(&node, "total", &format!("x={array}")), &mut numbers, ".out"),
+            1 => (
+                graph.expr(&node, "(a + b).sin()", &format!("a={number} b={}", pick(random, &numbers))),
+                &mut numbers,
+                "",
+            ),
+            2 => (graph.expr(&node, "a * k.cos()", &format!("a={array} k={number}")), &mut arrays, ""),
+            3 => (graph.expr(&node, "a - 0.5 * b", &format!("a={array} b={}", pick(random, &arrays))), &mut arrays, ""),
+            _ if kernel == "split" && random.bool() => (graph.kernel(&node, kernel, &args), &mut arrays, ".rest"),
+            _ => (graph.kernel(&node, kernel, &args), &mut arrays, ".dst"),
+        };
+        list.push(format!("{node}{member}"));
     }
-    graph = graph.kernel("sum", "total", &format!("x={}", pick(random, &arrays)));
-    let outputs: String = (0..random.u32(..3)).map(|k| format!("o{k}={} ", pick(random, &arrays))).collect();
-    graph.main(KERNELS, &format!("{outputs} sum=sum.out"))
+    (graph, [arrays, numbers])
+}
+
+fn random_document(random: &mut Rng) -> String {
+    const INPUTS: &str = "x: NdArray<f32>; y: NdArray<f32>; gain: f32; count: i32";
+    let carried = |random: &mut Rng, [arrays, numbers]: &[Vec<String>; 2]| {
+        format!("x={} y={} gain={}", pick(random, arrays), pick(random, arrays), pick(random, numbers))
+    };
+    let (pass, paths) = nodes(random, Graph::new(INPUTS));
+    let pass = pass.outputs(&carried(random, &paths));
+    let (mut main, mut paths) = nodes(random, Graph::new(INPUTS));
+    if random.u32(..3) == 0 {
+        main = main.repeat("run", None, &format!("{} count=count", carried(random, &paths)));
+        paths[0].extend(["run.x", "run.y"].map(String::from));
+        paths[1].push("run.gain".to_owned());
+    }
+    main = main.kernel("sum", "total", &format!("x={}", pick(random, &paths[0])));
+    let outputs: String =
+        (0..random.u32(..4)).map(|k| format!("o{k}={} ", pick(random, &paths[k as usize % 2]))).collect();
+    document(KERNELS, &[("main", main.outputs(&format!("{outputs} sum=sum.out"))), ("pass", pass)])
 }
 
 #[test]
@@ -51,9 +80,14 @@ fn the_optimiser_keeps_results_and_adds_no_fault_or_copy() {
     let mut compared = 0;
     for seed in 0..count {
         let mut random = Rng::with_seed(seed);
-        let text = document(&mut random);
+        let text = random_document(&mut random);
         let lengths = [[7, 7], [7, 7], [9, 5], [5, 9], [0, 4]][random.usize(..5)];
-        let inputs = [("x", floats(&lengths[..1])), ("y", floats(&lengths[1..]))];
+        let inputs = [
+            ("x", floats(&lengths[..1])),
+            ("y", floats(&lengths[1..])),
+            ("gain", 0.5_f32.into()),
+            ("count", random.i32(0..4).into()),
+        ];
         let project = Project::new(Document::parse(&text, "random.ron").unwrap(), Path::new("random.ron"), []);
         let program = project.check().lower("main").unwrap();
         let modules = [false, true].map(|optimise| Module::from_program(program.clone(), &options(optimise)).unwrap());

@@ -111,15 +111,17 @@ impl<'a> Merger<'a> {
         Some(())
     }
 
-    fn keeps_threads_apart(&self, earlier: &Cell, later: &Cell) -> bool {
-        self.is_serial || !earlier.touch.strays && !later.touch.strays
+    fn can_share(&self, earlier: &Cell, later: &Cell) -> bool {
+        // A handle names a heap as it was when the task started, so even one thread may not take just any.
+        let Touch { indirect, strays, .. } = earlier.touch.and(later.touch);
+        if self.is_serial { !indirect } else { !strays }
     }
 
     fn can_feed(&self, source: &Cell, cell: &Cell) -> bool {
         match (source.is_repeated, cell.result) {
             (true, written) => written.is_none() && !cell.touch.indirect && !cell.is_bound,
-            (false, None) => self.keeps_threads_apart(source, cell),
-            (false, Some(_)) => self.keeps_threads_apart(source, cell) && self.facts.uses(cell.argument, &[]) == 1,
+            (false, None) => self.can_share(source, cell),
+            (false, Some(_)) => self.can_share(source, cell) && self.facts.uses(cell.argument, &[]) == 1,
         }
     }
 
@@ -133,9 +135,7 @@ impl<'a> Merger<'a> {
         // Writing an array that another cell reads would cost a copy.
         match (sharers.next().filter(|_| cell.is_array), sharers.next()) {
             (None, _) => Some(None),
-            (Some(at), None) if self.keeps_threads_apart(&self.cells[at], cell) && !self.places.contains(&at) => {
-                Some(Some(at))
-            }
+            (Some(at), None) if self.can_share(&self.cells[at], cell) && !self.places.contains(&at) => Some(Some(at)),
             _ => None,
         }
     }
