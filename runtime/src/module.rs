@@ -8,7 +8,6 @@ use weft_codegen::{Shader, Target, emit};
 use weft_graph::backend::Entry;
 use weft_graph::document::Document;
 use weft_graph::ir::{FrameMember, Input, Origin, Output, Program, Verified};
-use weft_graph::passes::Workgroup;
 use weft_graph::plan::{self, Op, Plan};
 use weft_graph::types::WireType;
 use weft_graph::{Diagnostic, Project, Source};
@@ -27,8 +26,8 @@ pub(crate) struct Compiled {
     pub code: Code,
     pub inputs: Ports,
     pub outputs: Ports,
-    /// Its variants for devices, where they differ from it.
-    tuned: Mutex<HashMap<Workgroup, Option<Module>>>,
+    /// Its variants with tiled stencils, by the bytes that those may take.
+    tuned: Mutex<HashMap<u32, Option<Module>>>,
 }
 
 pub(crate) enum Code {
@@ -94,16 +93,16 @@ impl Module {
 
     /// The same graph, after the passes that pay only on some devices.
     pub(crate) fn tuned(&self, device: Option<&Device>) -> Result<Module> {
-        let (Code::Ir { program, .. }, Some(workgroup)) = (&self.0.code, self.0.options.tiles(device)) else {
+        let (Code::Ir { program, .. }, Some(bytes)) = (&self.0.code, self.0.options.tile_bytes(device)) else {
             return Ok(self.clone());
         };
         let mut known = self.0.tuned.lock().unwrap_or_else(PoisonError::into_inner);
-        if let hash_map::Entry::Vacant(place) = known.entry(workgroup) {
+        if let hash_map::Entry::Vacant(place) = known.entry(bytes) {
             let options = Options { tile_stencils: Some(false), ..self.0.options.clone() };
-            let tiled = plan::tile_stencils(program, &self.0.plan, workgroup)?;
+            let tiled = plan::tile_stencils(program, &self.0.plan, bytes)?;
             place.insert(tiled.map(|tiled| Self::scheduled(tiled, options)));
         }
-        Ok(known[&workgroup].clone().unwrap_or_else(|| self.clone()))
+        Ok(known[&bytes].clone().unwrap_or_else(|| self.clone()))
     }
 
     pub(crate) fn new(plan: Plan, code: Code, options: Options) -> Module {

@@ -1,6 +1,5 @@
 use weft_codegen::Target;
 use weft_graph::execute::Settings;
-use weft_graph::passes::Workgroup;
 
 /// How a graph is compiled and run. None of these changes a result.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,11 +42,10 @@ impl Options {
         Settings { checked: self.checked, reuse: self.reuse, copy_always: self.copy_always }
     }
 
-    /// What the tiles of stencils may take on this device, if it is to have any.
-    pub(crate) fn tiles(&self, device: Option<&crate::Device>) -> Option<Workgroup> {
+    /// The bytes that the tiles of a stencil may take on this device, if it is to have any.
+    pub(crate) fn tile_bytes(&self, device: Option<&crate::Device>) -> Option<u32> {
         let is_wanted = self.tile_stencils.unwrap_or_else(|| device.is_some_and(|device| !device.info().software));
-        let Target { workgroup_lanes: lanes, workgroup_bytes: bytes, .. } = self.target(device);
-        (self.optimise && is_wanted).then_some(Workgroup { lanes, bytes })
+        (self.optimise && is_wanted).then(|| self.target(device).workgroup_bytes)
     }
 
     /// What to write shaders for, on this device or on any.

@@ -23,7 +23,6 @@ mod twins;
 mod zero_fills;
 
 pub use recursion::without_recursion;
-pub use stencil::Workgroup;
 
 use crate::Diagnostic;
 use crate::ir::{Program, Verified, verify};
@@ -59,8 +58,8 @@ pub(crate) fn run(program: Verified, optimise: bool) -> Result<Verified, Diagnos
 }
 
 /// `None` if the optimised program has no loop that it suits.
-pub(crate) fn tile_stencils(program: &Verified, workgroup: Workgroup) -> Result<Option<Verified>, Diagnostic> {
-    stencil::run(program, workgroup).map(|tiled| apply(tiled, &[SIMPLIFY])).transpose()
+pub(crate) fn tile_stencils(program: &Verified, workgroup_bytes: u32) -> Result<Option<Verified>, Diagnostic> {
+    stencil::run(program, workgroup_bytes).map(|tiled| apply(tiled, &[SIMPLIFY])).transpose()
 }
 
 fn apply(mut program: Program, lists: &[&[Pass]]) -> Result<Verified, Diagnostic> {

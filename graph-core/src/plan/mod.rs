@@ -20,8 +20,7 @@ pub use model::{
 
 use crate::backend::Entry;
 use crate::ir::{Program, Verified, verify};
-use crate::passes::{self, Workgroup};
-use crate::{Diagnostic, Subject};
+use crate::{Diagnostic, Subject, passes};
 
 pub struct Scheduled {
     /// After the passes.
@@ -39,8 +38,9 @@ pub fn schedule(program: Program, optimise: bool) -> Result<Scheduled, Diagnosti
 }
 
 /// An optimised program and its plan once more, if it has stencils to run several passes a dispatch.
-pub fn tile_stencils(program: &Verified, plan: &Plan, workgroup: Workgroup) -> Result<Option<Scheduled>, Diagnostic> {
-    Ok(passes::tile_stencils(program, workgroup)?.map(|program| Scheduled::new(program, plan.readers.clone(), true)))
+pub fn tile_stencils(program: &Verified, plan: &Plan, workgroup_bytes: u32) -> Result<Option<Scheduled>, Diagnostic> {
+    Ok(passes::tile_stencils(program, workgroup_bytes)?
+        .map(|program| Scheduled::new(program, plan.readers.clone(), true)))
 }
 
 impl Scheduled {

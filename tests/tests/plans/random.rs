@@ -81,7 +81,7 @@ fn the_optimiser_keeps_results_and_adds_no_fault_or_copy() {
     for seed in 0..count {
         let mut random = Rng::with_seed(seed);
         let text = random_document(&mut random);
-        let lengths = [[7, 7], [7, 7], [9, 5], [5, 9], [0, 4]][random.usize(..5)];
+        let lengths = [[70, 70], [70, 70], [90, 50], [50, 90], [0, 50]][random.usize(..5)];
         let inputs = [
             ("x", floats(&lengths[..1])),
             ("y", floats(&lengths[1..])),
@@ -96,7 +96,8 @@ fn the_optimiser_keeps_results_and_adds_no_fault_or_copy() {
         let context = format!("seed {seed}, lengths {lengths:?}: {}", &text[text.find("graphs:").unwrap()..]);
         assert_same(&found.unwrap_or_else(|error| panic!("{error}\n{context}")), &wanted, &context);
         let [plain, optimised] = sessions.map(|session| session.statistics());
-        assert!(optimised.copied_bytes <= plain.copied_bytes, "{optimised:?} against {plain:?}\n{context}");
+        // Numbers may be copied, but no array.
+        assert!(optimised.copied_bytes < plain.copied_bytes + 200, "{optimised:?} against {plain:?}\n{context}");
         compared += 1;
     }
     assert!(compared > count / 2);

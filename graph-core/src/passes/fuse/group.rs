@@ -107,9 +107,15 @@ impl Group {
 
     fn can_precede(&self, later: &Group) -> bool {
         let (ours, theirs, both) = (self.cadence, later.cadence, self.traits.and(later.traits));
-        // Work that is kept from frame to frame must not be dragged into work that is not.
+        // Work that is kept from frame to frame must not be dragged into work that is not. A cheap map may be,
+        // by an input, unless it would then have to copy the kept array that it writes.
+        let bears_more_inputs = |group: &Group| {
+            let writes_in_place =
+                group.cells.iter().any(|cell| cell.is_array && cell.result.is_some() && !cell.is_fresh);
+            group.cadence.inputs == ours.inputs | theirs.inputs || !group.traits.loops && !writes_in_place
+        };
         let is_in_step = (ours.varies, ours.once) == (theirs.varies, theirs.once)
-            && (ours.varies || ours.inputs == theirs.inputs || !both.loops);
+            && (ours.varies || bears_more_inputs(self) && bears_more_inputs(later));
         let starts = |group: &Group| Vec::from_iter(group.ranges().iter().map(|[start, _]| *start));
         // Two long loops could together pass a driver's limit on the rounds of one thread.
         is_in_step

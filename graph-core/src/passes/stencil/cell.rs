@@ -3,26 +3,19 @@
 //! After the task's own parameters it takes the cell's position in the tiles, and for each field the
 //! tiles and a zeroed local for the new element.
 
-use super::Tiling;
+use super::SIDE;
 use super::find::Stencil;
 use crate::analysis::thread_index;
 use crate::ir::{Bounds, Builtin, Function, FunctionBuilder, Inline, Part, Place, ResourceId, Root, Task, ValueId};
 use crate::passes::elements::{check, relocate};
 use crate::types::Type;
 
-impl Tiling {
-    /// Room for a field as it is before a pass and after it.
-    pub(super) fn tiles(&self, element: &Type) -> Type {
-        Type::Array(element.clone().into(), 2 * self.side.pow(2) as u32)
-    }
-}
-
-pub(super) fn function(task: &Task, stencil: &Stencil, tiling: &Tiling) -> Function {
+pub(super) fn function(task: &Task, stencil: &Stencil) -> Function {
     let own = thread_index(&task.function);
     let mut builder = FunctionBuilder::resume(Function { inline: Inline::Always, ..task.function.clone() });
     let here = builder.parameter("here", Type::I32);
     for field in &stencil.fields {
-        let tiles = builder.reads("tiles", tiling.tiles(&field.element));
+        let tiles = builder.reads("tiles", field.tiles());
         let new = builder.lent("new", field.element.clone());
         relocate(&mut builder, field.new, &mut |builder, index, bounds| {
             check(builder, field.new, index, bounds);
@@ -35,7 +28,7 @@ pub(super) fn function(task: &Task, stencil: &Stencil, tiling: &Tiling) -> Funct
                     let stops = matches!(bounds, Bounds::Checked | Bounds::Clamped);
                     distance(builder, stencil.offsets[&index[axis]], stops.then_some((old, axis as u8, own[axis])))
                 });
-                let side = builder.constant(tiling.side);
+                let side = builder.constant(SIDE);
                 let rows = builder.builtin(Builtin::Mul, &[down, side]);
                 let away = builder.builtin(Builtin::Add, &[rows, across]);
                 let at = builder.builtin(Builtin::Add, &[here, away]);

@@ -8,53 +8,42 @@ mod find;
 mod rounds;
 mod tile;
 
-use self::find::{Finder, Stencil};
+use self::find::{Field, Finder, Stencil};
 use super::host::Host;
 use super::rewrite::main_graph;
 use crate::analysis::{walk_regions_mut, walk_steps};
 use crate::ir::{Program, StepOp};
+use crate::types::Type;
 
-/// What one workgroup of a device may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Workgroup {
-    pub lanes: u32,
-    pub bytes: u32,
-}
+/// Of a tile with its margin.
+const SIDE: i32 = 32;
+const MARGIN: i32 = 8;
+/// The side of the part of a tile that is written back.
+const CORE: i32 = SIDE - 2 * MARGIN;
+const LANES: i32 = 256;
+/// Larger arrays wait for memory and not for dispatches, and the repeated work then costs more than it saves.
+const MOST_TILES: i32 = 4096;
 
-struct Tiling {
-    /// Of a tile with its margin.
-    side: i32,
-    margin: i32,
-    lanes: i32,
-    /// The least and the most elements of the arrays that it suits.
-    elements: [i32; 2],
-}
-
-/// Small arrays wait for dispatches, so they get many passes. Large ones wait for memory.
-const TILINGS: [Tiling; 2] = [
-    Tiling { side: 32, margin: 8, lanes: 256, elements: [1, 1 << 19] },
-    Tiling { side: 64, margin: 4, lanes: 1024, elements: [1 << 22, i32::MAX] },
-];
-
-impl Tiling {
-    fn passes(&self, stencil: &Stencil) -> i32 {
-        self.margin / stencil.reach
+impl Stencil {
+    fn passes(&self) -> i32 {
+        MARGIN / self.reach
     }
 
-    /// The side of the part of a tile that is written back.
-    fn core(&self) -> i32 {
-        self.side - 2 * self.margin
+    fn fits(&self, workgroup_bytes: u32) -> bool {
+        let bytes: u64 = self.fields.iter().map(|field| u64::from(field.tiles().size())).sum();
+        self.passes() > 1 && bytes <= workgroup_bytes.into()
     }
+}
 
-    fn suits(&self, stencil: &Stencil, workgroup: Workgroup) -> bool {
-        let cell: u32 = stencil.fields.iter().map(|field| field.element.size()).sum();
-        let bytes = u64::from(cell) * 2 * self.side.pow(2) as u64;
-        self.passes(stencil) > 1 && self.lanes as u32 <= workgroup.lanes && bytes <= workgroup.bytes.into()
+impl Field {
+    /// Room for it as it is before a pass and after it.
+    fn tiles(&self) -> Type {
+        Type::Array(self.element.clone().into(), 2 * SIDE.pow(2) as u32)
     }
 }
 
 /// `None` if nothing is to change.
-pub(super) fn run(program: &Program, workgroup: Workgroup) -> Option<Program> {
+pub(super) fn run(program: &Program, workgroup_bytes: u32) -> Option<Program> {
     let mut loops = false;
     walk_steps(&program.graphs.items()[0].body, &mut |step| loops |= matches!(step.op, StepOp::Repeat { .. }));
     let (mut finder, mut program, mut changed) = loops.then(|| (Finder::new(program), program.clone(), false))?;
@@ -62,14 +51,12 @@ pub(super) fn run(program: &Program, workgroup: Workgroup) -> Option<Program> {
     let mut host = Host { tasks: &mut program.tasks, slots: &mut graph.slots, steps: Vec::new() };
     walk_regions_mut(&mut graph.body, &mut |region| {
         for mut step in std::mem::take(&mut region.steps) {
-            if let Some(stencil) = finder.stencil(&step, &host) {
-                for tiling in TILINGS.iter().filter(|tiling| tiling.suits(&stencil, workgroup)) {
-                    let original = &host.tasks[stencil.task];
-                    let cell = program.functions.push(cell::function(original, &stencil, tiling));
-                    let task = host.tasks.push(tile::task(original, cell, &stencil, tiling));
-                    rounds::go_before(&mut step, task, &stencil, tiling, &mut host);
-                    changed = true;
-                }
+            if let Some(stencil) = finder.stencil(&step, &host).filter(|stencil| stencil.fits(workgroup_bytes)) {
+                let original = &host.tasks[stencil.task];
+                let cell = program.functions.push(cell::function(original, &stencil));
+                let task = host.tasks.push(tile::task(original, cell, &stencil));
+                rounds::go_before(&mut step, task, &stencil, &mut host);
+                changed = true;
             }
             host.steps.push(step);
         }

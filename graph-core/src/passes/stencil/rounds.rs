@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::Tiling;
+use super::MOST_TILES;
 use super::find::Stencil;
 use super::tile::{tiles_along, with};
-use crate::ir::Builtin::{And, Div, Eq, Ge, Le, Max, Mul, Select, Sub};
+use crate::ir::Builtin::{And, Div, Eq, Gt, Le, Max, Mul, Select, Sub};
 use crate::ir::{Carried, FunctionBuilder, Origin, Place, Region, SlotId, Step, StepOp, TaskId, ValueId};
 use crate::passes::host::Host;
 use crate::types::Type;
 
-pub(super) fn go_before(step: &mut Step, task: TaskId, stencil: &Stencil, tiling: &Tiling, host: &mut Host) {
+pub(super) fn go_before(step: &mut Step, task: TaskId, stencil: &Stencil, host: &mut Host) {
     let StepOp::Repeat { count, index, carried, body, .. } = &mut step.op else { return };
     let inits: Vec<_> = carried.iter().map(|one| one.init).collect();
-    let rounds = rounds(*count, &inits, tiling.passes(stencil), tiling, &step.origins, host);
-    let tiles = tiles(inits[0], tiling, &step.origins, host);
+    let tiles = tiles(inits[0], &step.origins, host);
+    let rounds = rounds([*count, tiles], &inits, stencil.passes(), &step.origins, host);
     let defined = body.steps.iter().flat_map(|inner| &inner.results).chain(carried.iter().map(|one| &one.slot));
     let copy = |slot: &SlotId| (*slot, host.slots.push(host.slots[*slot].clone()));
     let copies: HashMap<_, _> = defined.chain([&*index]).chain(&step.results).map(copy).collect();
@@ -37,7 +37,7 @@ pub(super) fn go_before(step: &mut Step, task: TaskId, stencil: &Stencil, tiling
     let results: Vec<_> = step.results.iter().map(copy).collect();
     carried.iter_mut().zip(&results).for_each(|(one, result)| one.init = *result);
     host.steps.push(Step { results, op, origins: step.origins.clone(), span: step.span });
-    *count = left_over(*count, rounds, tiling.passes(stencil), &step.origins, host);
+    *count = left_over(*count, rounds, stencil.passes(), &step.origins, host);
 }
 
 fn number(builder: &mut FunctionBuilder, name: &str) -> ValueId {
@@ -50,21 +50,13 @@ fn shape(builder: &mut FunctionBuilder, array: SlotId, host: &Host) -> [ValueId;
     [0, 1].map(|axis| builder.extent(resource, axis))
 }
 
-/// None unless the arrays all have one shape, of a size that suits the tiling.
-fn rounds(
-    count: SlotId,
-    arrays: &[SlotId],
-    passes: i32,
-    tiling: &Tiling,
-    origins: &[Origin],
-    host: &mut Host,
-) -> SlotId {
+/// None unless the arrays all have one shape, with some elements and few tiles.
+fn rounds([count, tiles]: [SlotId; 2], arrays: &[SlotId], passes: i32, origins: &[Origin], host: &mut Host) -> SlotId {
     let mut builder = FunctionBuilder::new("rounds");
-    let wanted = number(&mut builder, "count");
+    let [wanted, made] = ["count", "tiles"].map(|name| number(&mut builder, name));
     let shapes: Vec<_> = arrays.iter().map(|array| shape(&mut builder, *array, host)).collect();
     let elements = builder.builtin(Mul, &shapes[0]);
-    let bounded =
-        [(Ge, tiling.elements[0]), (Le, tiling.elements[1])].map(|(test, end)| with(&mut builder, elements, test, end));
+    let bounded = [with(&mut builder, elements, Gt, 0), with(&mut builder, made, Le, MOST_TILES)];
     let mut suits = builder.builtin(And, &bounded);
     for (extent, first) in shapes[1..].iter().flat_map(|shape| shape.iter().zip(shapes[0])) {
         let is_same = builder.builtin(Eq, &[*extent, first]);
@@ -73,12 +65,12 @@ fn rounds(
     let wanted = with(&mut builder, wanted, Max, 0);
     let choices = [suits, with(&mut builder, wanted, Div, passes), builder.constant(0)];
     let rounds = builder.builtin(Select, &choices);
-    host.compute("rounds", builder, rounds, [&[count], arrays].concat(), origins)
+    host.compute("rounds", builder, rounds, [&[count, tiles], arrays].concat(), origins)
 }
 
-fn tiles(array: SlotId, tiling: &Tiling, origins: &[Origin], host: &mut Host) -> SlotId {
+fn tiles(array: SlotId, origins: &[Origin], host: &mut Host) -> SlotId {
     let mut builder = FunctionBuilder::new("tiles");
-    let along = shape(&mut builder, array, host).map(|extent| tiles_along(&mut builder, extent, tiling));
+    let along = shape(&mut builder, array, host).map(|extent| tiles_along(&mut builder, extent));
     let tiles = builder.builtin(Mul, &along);
     host.compute("tiles", builder, tiles, vec![array], origins)
 }

@@ -1,8 +1,8 @@
 //! The workgroup task that takes one tile through several passes.
 
-use super::Tiling;
 use super::cell::in_tiles;
-use super::find::Stencil;
+use super::find::{Field, Stencil};
+use super::{CORE, LANES, MARGIN, SIDE};
 use crate::ir::Builtin::{Add, And, Div, Ge, Lt, Min, Mul, Rem, RemEuclid, Sub};
 use crate::ir::{
     Argument, Bound, Bounds, Builtin, FunctionBuilder, FunctionId, Op, Parameter, Place, Range, ResourceId, Root, Task,
@@ -26,7 +26,6 @@ struct Cell {
 
 struct Writer<'a> {
     stencil: &'a Stencil,
-    tiling: &'a Tiling,
     cell: FunctionId,
     /// They have the numbers that they have in the original task.
     resources: Vec<ResourceId>,
@@ -35,25 +34,24 @@ struct Writer<'a> {
 }
 
 /// It takes the arguments of the original, and then the number of tiles.
-pub(super) fn task(original: &Task, cell: FunctionId, stencil: &Stencil, tiling: &Tiling) -> Task {
+pub(super) fn task(original: &Task, cell: FunctionId, stencil: &Stencil) -> Task {
     let function = &original.function;
-    let mut builder = FunctionBuilder::new(&format!("{}_{}_passes", function.name, tiling.passes(stencil)));
+    let mut builder = FunctionBuilder::new(&format!("{}_{}_passes", function.name, stencil.passes()));
     let group = builder.at(function.span).parameter("tile", Type::I32);
     let resources: Vec<_> = function.resource_parameters().collect();
     builder.function.resources = function.resources.clone();
     builder.function.parameters.extend(resources.iter().copied().map(Parameter::Resource));
     let groups = Range { start: Bound::Constant(0), end: Bound::Content(builder.reads("tiles", Type::I32)) };
-    let share = |field: &super::find::Field| {
-        builder.shared(&format!("{}_tiles", function.resources[field.old[0]].name), tiling.tiles(&field.element))
-    };
-    let writer = Writer { stencil, tiling, cell, resources, tiles: stencil.fields.iter().map(share).collect() };
+    let share =
+        |field: &Field| builder.shared(&format!("{}_tiles", function.resources[field.old[0]].name), field.tiles());
+    let writer = Writer { stencil, cell, resources, tiles: stencil.fields.iter().map(share).collect() };
     let cells = writer.cells(&mut builder, group);
     cells.iter().for_each(|cell| builder.if_then(cell.exists, |builder| writer.load(builder, cell)));
     builder.effect(Op::Barrier);
-    let [first, end] = [0, tiling.passes(stencil)].map(|pass| builder.constant(pass));
+    let [first, end] = [0, stencil.passes()].map(|pass| builder.constant(pass));
     builder.for_range(first, end, |builder, pass| writer.pass(builder, &cells, pass));
     cells.iter().for_each(|cell| writer.write_back(&mut builder, cell));
-    builder.finish_task(TaskKind::Workgroup { lanes: tiling.lanes as u32, groups, shared: writer.tiles })
+    builder.finish_task(TaskKind::Workgroup { lanes: LANES as u32, groups, shared: writer.tiles })
 }
 
 pub(super) fn with(builder: &mut FunctionBuilder, left: ValueId, builtin: Builtin, right: i32) -> ValueId {
@@ -62,9 +60,9 @@ pub(super) fn with(builder: &mut FunctionBuilder, left: ValueId, builtin: Builti
 }
 
 /// How many tiles cover an axis that is not empty.
-pub(super) fn tiles_along(builder: &mut FunctionBuilder, extent: ValueId, tiling: &Tiling) -> ValueId {
+pub(super) fn tiles_along(builder: &mut FunctionBuilder, extent: ValueId) -> ValueId {
     let last = with(builder, extent, Sub, 1);
-    let last = with(builder, last, Div, tiling.core());
+    let last = with(builder, last, Div, CORE);
     with(builder, last, Add, 1)
 }
 
@@ -74,20 +72,19 @@ fn proved(resource: ResourceId, cell: &Cell) -> Place {
 
 impl Writer<'_> {
     fn cells(&self, builder: &mut FunctionBuilder, group: ValueId) -> Vec<Cell> {
-        let Tiling { side, margin, lanes, .. } = *self.tiling;
         let shape = [0, 1].map(|axis| builder.extent(self.stencil.fields[0].old[0], axis));
-        let across = tiles_along(builder, shape[1], self.tiling);
+        let across = tiles_along(builder, shape[1]);
         let corner = [Div, Rem].map(|part| {
             let tile = builder.builtin(part, &[group, across]);
-            let core = with(builder, tile, Mul, self.tiling.core());
-            with(builder, core, Sub, margin)
+            let core = with(builder, tile, Mul, CORE);
+            with(builder, core, Sub, MARGIN)
         });
         let lane = builder.compute(Type::I32, Op::Lane);
         let cell = |turn: i32| {
-            let position = with(builder, lane, Add, turn * lanes);
+            let position = with(builder, lane, Add, turn * LANES);
             self.cell(builder, position, corner, shape)
         };
-        (0..side * side / lanes).map(cell).collect()
+        (0..SIDE * SIDE / LANES).map(cell).collect()
     }
 
     fn cell(
@@ -97,9 +94,9 @@ impl Writer<'_> {
         corner: [ValueId; 2],
         shape: [ValueId; 2],
     ) -> Cell {
-        let last = builder.constant(self.tiling.side - 1);
+        let last = builder.constant(SIDE - 1);
         let axes = [0, 1].map(|axis| {
-            let within = with(builder, position, [Div, Rem][axis], self.tiling.side);
+            let within = with(builder, position, [Div, Rem][axis], SIDE);
             let (at, beyond) = (builder.builtin(Add, &[corner[axis], within]), builder.builtin(Sub, &[last, within]));
             let unsigned = [at, shape[axis]].map(|number| builder.convert(number, Type::U32));
             let index = if self.stencil.wraps { builder.builtin(RemEuclid, &[at, shape[axis]]) } else { at };
@@ -123,7 +120,7 @@ impl Writer<'_> {
         let spoilt = with(builder, next, Mul, self.stencil.reach);
         let halves = [pass, next].map(|pass| {
             let half = with(builder, pass, And, 1);
-            with(builder, half, Mul, self.tiling.side.pow(2))
+            with(builder, half, Mul, SIDE.pow(2))
         });
         for cell in cells {
             let is_sound = builder.builtin(Ge, &[cell.depth, spoilt]);
@@ -153,10 +150,10 @@ impl Writer<'_> {
     }
 
     fn write_back(&self, builder: &mut FunctionBuilder, cell: &Cell) {
-        let is_core = with(builder, cell.depth, Ge, self.tiling.margin);
+        let is_core = with(builder, cell.depth, Ge, MARGIN);
         let is_ours = builder.builtin(And, &[is_core, cell.is_inside]);
         builder.if_then(is_ours, |builder| {
-            let half = self.tiling.passes(self.stencil) % 2 * self.tiling.side.pow(2);
+            let half = self.stencil.passes() % 2 * SIDE.pow(2);
             let at = with(builder, cell.position, Add, half);
             for (field, tiles) in self.stencil.fields.iter().zip(&self.tiles) {
                 let element = builder.load(in_tiles(*tiles, at));
