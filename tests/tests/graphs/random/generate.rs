@@ -17,6 +17,8 @@ pub fn document(seed: u64) -> Document {
     let mut maker = Maker::new(rng, &mut document, &inputs, 0, true);
     maker.grow();
     let kinds: Vec<_> = maker.unread.iter().rev().take(5).map(|(_, kind)| *kind).chain([Kind::Row]).collect();
+    let kinds = kinds.into_iter().map(|kind| if kind == Kind::Links { maker.read_links() } else { kind });
+    let kinds: Vec<_> = kinds.collect();
     let outputs = kinds.into_iter().enumerate().map(|(number, kind)| (format!("out{number}"), kind)).collect();
     let main = maker.finish(&outputs);
     document.graphs.insert("main".to_owned(), main);
@@ -61,7 +63,7 @@ impl<'a> Maker<'a> {
                 0 | 1 if nests => self.call(),
                 2 | 3 if nests => self.repeat(),
                 4 if nests => self.branch(),
-                5 | 6 if self.may_keep_state => self.state(kind),
+                5 | 6 if self.may_keep_state && kind != Kind::Links => self.state(kind),
                 7 => self.array(),
                 8 => _ = self.add(Node::Frame, &ports(&[("index", Kind::Int)])),
                 9 | 10 => self.make(kind),
@@ -171,6 +173,12 @@ impl<'a> Maker<'a> {
         let node =
             if operation.is_expression() { Node::Expr { code, args } } else { Node::Kernel { name: code, args } };
         self.add(node, &ports(operation.results));
+    }
+
+    /// Makes what can be an output in place of handles.
+    fn read_links(&mut self) -> Kind {
+        self.operate(OPERATIONS.iter().find(|operation| operation.code == "chase").unwrap());
+        Kind::Row
     }
 
     /// A number from 0 to 3.

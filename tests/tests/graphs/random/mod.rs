@@ -106,6 +106,9 @@ fn datum(value: &Value) -> Datum {
         }
         Value::Heap(heap) => Datum::Heap(heap.items.iter().map(|item| datum(item).array().to_vec()).collect()),
         Value::Pack(pack) => Datum::Pack(pack.members.iter().map(|(name, one)| (name.clone(), datum(one))).collect()),
-        Value::Texture(_) => panic!("random graphs have no textures"),
+        Value::Texture(texture) => {
+            let red = |texel: &[u8]| Wrapping(f32::from_le_bytes(*texel.first_chunk().unwrap()) as i32);
+            Datum::Array(texture.bytes.chunks(16).map(red).collect())
+        }
     }
 }

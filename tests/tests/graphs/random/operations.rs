@@ -6,7 +6,7 @@ use std::num::Wrapping;
 pub type Int = Wrapping<i32>;
 pub type Members = BTreeMap<String, Datum>;
 
-/// What a wire carries. A `bool` is 0 or 1, and a grid is its rows, one after another.
+/// What a wire carries. A `bool` is 0 or 1, a grid is its rows, one after another, and handles are what they name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Datum {
     Int(Int),
@@ -28,16 +28,30 @@ pub enum Kind {
     Heap,
     Bundle,
     Nest,
+    /// A texture with a texel for each of a row's numbers.
+    Picture,
+    /// Three handles, which neither a state nor an output of the main graph can hold.
+    Links,
 }
 
 const COLUMNS: i32 = 5;
 
 impl Kind {
-    pub const ALL: [Kind; 8] =
-        [Self::Int, Self::Bool, Self::Row, Self::List, Self::Grid, Self::Heap, Self::Bundle, Self::Nest];
+    pub const ALL: [Kind; 10] = [
+        Self::Int,
+        Self::Bool,
+        Self::Row,
+        Self::List,
+        Self::Grid,
+        Self::Heap,
+        Self::Bundle,
+        Self::Nest,
+        Self::Picture,
+        Self::Links,
+    ];
 
     pub fn type_name(self) -> &'static str {
-        ["i32", "bool", "Row", "Row", "Grid", "Heap<Row>", "Bundle", "Nest"][self as usize]
+        ["i32", "bool", "Row", "Row", "Grid", "Heap<Row>", "Bundle", "Nest", "Texture2D", "Links"][self as usize]
     }
 
     pub fn members(self) -> &'static [(&'static str, Kind)] {
@@ -134,6 +148,12 @@ fn stir(given: &[Datum]) -> Vec<Datum> {
     vec![Datum::Heap(given[1].heap().iter().zip(0..).map(row).collect())]
 }
 
+fn relink(given: &[Datum]) -> Vec<Datum> {
+    let mut links = given[2].heap().to_vec();
+    links[given[1].int().0 as usize & 1] = given[0].array().to_vec();
+    vec![Datum::Heap(links)]
+}
+
 fn work(given: &[Datum]) -> Vec<Datum> {
     let own = given[0].members();
     let row = map(&own["row"], |i, x| x + own["k"].int() * at(own["list"].array(), i) + item(&own["rows"], i, 0));
@@ -167,7 +187,7 @@ macro_rules! operations {
     };
 }
 
-// The first operation that yields a kind takes only numbers and rows, so that any graph can make one.
+// The first operation that yields a kind takes only numbers, rows and heaps, so that any graph can make one.
 operations! {
     "a < b" (a: Int, b: Int) -> ("": Bool) = |v| vec![i32::from(v[0].int() < v[1].int()).into()];
     "spread" (x: Row) -> ("grid": Grid) = |v| vec![array(v[0].array().len() * COLUMNS as usize, |n| {
@@ -201,6 +221,13 @@ operations! {
     "stir" (k: Int, rows: Heap) -> ("rows": Heap) = stir;
     "pick" (rows: Heap, x: Row) -> ("x": Row) = |v| vec![map(&v[1], |i, x| x + item(&v[0], i, x.0 & 63))];
     "peek" (list: List, x: Row) -> ("x": Row) = |v| vec![map(&v[1], |i, x| x - at(v[0].array(), i + 1))];
+    "link" (rows: Heap) -> ("links": Links) = |v| vec![Datum::Heap(v[0].heap().iter().cycle().take(3).cloned().collect())];
+    "relink" (list: List, k: Int, links: Links) -> ("links": Links) = relink;
+    "chase" (links: Links, x: Row) -> ("x": Row) = |v| vec![map(&v[1], |i, x| x + item(&v[0], i, i / 3))];
+    "paint" (x: Row) -> ("picture": Picture) = |v| vec![map(&v[0], |_, x| x & Wrapping(1023))];
+    "tint" (k: Int, picture: Picture) -> ("picture": Picture) =
+        |v| vec![map(&v[1], |_, x| (x + v[0].int()) & Wrapping(1023))];
+    "look" (picture: Picture, x: Row) -> ("x": Row) = |v| vec![map(&v[1], |i, x| x + at(v[0].array(), i + 1))];
     "work" (bundle: Bundle) -> ("bundle": Bundle) = work;
     "dig" (nest: Nest) -> ("nest": Nest) = dig;
     "relax" (grid: Grid) -> ("next": Grid) = relax;
