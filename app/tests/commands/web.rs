@@ -87,3 +87,13 @@ fn every_examples_portable_wgsl_compiles() {
     assert!(!folders.is_empty());
     assert_eq!(browser::call(&scratch, "compile", &json!(folders)), json!([]));
 }
+
+#[test]
+fn barriers_and_long_branches_compile() {
+    let (scratch, cases) = (Scratch::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases/shaders"));
+    for file in std::fs::read_dir(cases).unwrap().flatten() {
+        std::fs::copy(file.path(), scratch.path("").join(file.file_name())).unwrap();
+    }
+    scratch.succeeds("export browser.ron --to site --web");
+    assert_eq!(browser::call(&scratch, "compile", &json!(["site"])), json!([]));
+}

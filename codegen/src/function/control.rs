@@ -5,7 +5,7 @@ use weft_graph::ir::{Block, Instruction, Op, ValueId};
 
 use super::Writer;
 use super::values::Purity;
-use crate::wgsl::{Code, line, without_brackets};
+use crate::wgsl::{Code, line, operand, without_brackets};
 
 /// WGSL promises 127 levels of braces, where each `else if` counts as one.
 const DEEPEST: usize = 110;
@@ -61,6 +61,12 @@ impl<'a> Writer<'_, 'a> {
         match &instruction.op {
             Op::If { condition, then, otherwise } => match chain(*condition, then, otherwise) {
                 (arms, last) if arms.len() > LONGEST_CHAIN => self.flat_chain(&arms, last),
+                (arms, last) if arms.len() == 1 && then.is_empty() => {
+                    let condition = self.condition(&arms[0]);
+                    self.code.open(format_args!("if !{}", operand(&condition)));
+                    self.inner(last);
+                    self.code.close();
+                }
                 (arms, last) => self.nested_chain(&arms, last),
             },
             Op::Loop { body } => self.repeat(body, self.slice.contains(&instruction.op)),
