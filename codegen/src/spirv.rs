@@ -15,8 +15,14 @@ impl Shader {
     /// A SPIR-V module for Vulkan, with the same entry points and bindings.
     pub fn spirv(&self) -> Result<Vec<u32>, Diagnostic> {
         let (module, info) = self.parse()?;
-        let flags = spv::WriterFlags::DEBUG;
-        let options = spv::Options { lang_version: (1, 3), flags, force_loop_bounding: false, ..Default::default() };
+        // The WGSL zeroes its shared variables and ends its loops by itself.
+        let options = spv::Options {
+            lang_version: (1, 3),
+            flags: spv::WriterFlags::DEBUG,
+            zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+            force_loop_bounding: false,
+            ..Default::default()
+        };
         spv::write_vec(&module, &info, &options, None).map_err(|error| self.internal_error(error.to_string()))
     }
 

@@ -1,10 +1,10 @@
-//! Finding items in heaps, by index or by handle.
+//! Finding items in heaps, by index or by handle. It takes no branch, so that lookups overlap.
 
 use weft_graph::fault::SiteKind;
 use weft_graph::ir::Span;
-use weft_graph::types::{Scalar, Type, WireType};
+use weft_graph::types::WireType;
 
-use super::{Address, Parameters, Reached, Transfer, View};
+use super::{Address, Parameters, Reached, View};
 use crate::Source;
 use crate::layout::heap::{DISTANCE, ENTRY_WORDS, SHAPE, TAG, UNORM};
 use crate::module::Module;
@@ -18,70 +18,68 @@ pub(crate) enum Lookup {
     WhetherItFits,
 }
 
-/// The entry of a heap's table that a helper is about.
-struct Entry {
-    view: View,
-    address: Address,
+/// Reads a word of the entry that [`Module::find_entry`] has found, as an `i32`.
+fn field(view: &View, word: u32) -> String {
+    let half = Address::default().indexed(if word < SHAPE { "head" } else { "tail" }, 16);
+    format!("i32({})", view.read(&view.word(&half.plus(4 * (word % SHAPE)))))
 }
 
 impl Module<'_> {
-    fn entry(&mut self, heap: &Reached) -> Entry {
+    /// Finds the two halves of the entry `index`. Unless `found`, each is the first 16 bytes of the buffer.
+    fn find_entry(&mut self, heap: &Reached, body: &mut Code) -> View {
         let (view, start) = self.locate(heap);
-        Entry { view, address: start.indexed("index", 4 * ENTRY_WORDS) }
-    }
-
-    fn field(&mut self, entry: &Entry, word: u32, ty: &Type, body: &mut Code) -> String {
-        if entry.view.width > 1 && ty.part_count() == 0 {
-            return crate::wgsl::bit_cast(Scalar::U32, Scalar::I32, &entry.view.word(&entry.address.plus(4 * word)));
-        }
-        Transfer::new(&mut self.declarations, body, &entry.view).load(&entry.address.plus(4 * word), ty)
+        line!(body, "let head = select(0, {}, found);", start.indexed("index", 4 * ENTRY_WORDS).in_units(16));
+        body.line("let tail = head + i32(found);");
+        view
     }
 
     fn tag(&mut self, ty: &WireType) -> String {
         self.arguments.signed(Source::Tag(ty.clone()), &format!("tag_{ty}"))
     }
 
-    /// Returns the `Item` that an entry describes, having read only what such an item has.
-    fn return_item(&mut self, entry: &Entry, ty: &WireType, body: &mut Code) {
+    /// Returns the `Item` that the entry describes if `ok`, having read only what such an item has.
+    fn return_item(&mut self, view: &View, ty: &WireType, body: &mut Code) {
         self.needs.items = true;
-        let distance = self.field(entry, DISTANCE, &Type::I32, body);
-        let unorm =
-            if let WireType::Texture { .. } = ty { self.field(entry, UNORM, &Type::I32, body) } else { "0".to_owned() };
-        let extent = |axis: u8| {
-            if axis < ty.axes() { self.field(entry, SHAPE + u32::from(axis), &Type::I32, body) } else { "0".to_owned() }
-        };
-        let shape = [0, 1, 2, 3].map(extent).join(", ");
-        line!(body, "return Item({} + {distance}, index, {unorm}, vec4i({shape}));", entry.address.in_units(16));
+        let field_if = |has: bool, word| if has { field(view, word) } else { "0".to_owned() };
+        let shape = [0, 1, 2, 3].map(|axis| field_if(axis < ty.axes(), SHAPE + u32::from(axis))).join(", ");
+        line!(body, "let start = select(0, head + {}, ok);", field(view, DISTANCE));
+        line!(body, "let shape = select(vec4i(), vec4i({shape}), ok);");
+        let packed = field_if(matches!(ty, WireType::Texture { .. }), UNORM);
+        line!(body, "return Item(start, select(0, index, ok), {packed}, shape);");
     }
 
     pub fn look_up(&mut self, heap: &Reached, index: &str, wanted: &WireType, lookup: Lookup, span: Span) -> String {
         let (mut parameters, mut body) = (Parameters::default(), Code::default());
-        let (verb, yields) = match lookup {
-            Lookup::Item => ("item", "Item"),
-            Lookup::Handle => ("handle", "u32"),
-            Lookup::WhetherItFits => ("holds", "bool"),
-        };
         let (index, length) = (parameters.add("index", "i32", index), self.extent(heap, 0));
         let site = parameters.add("site", "u32", &self.site(SiteKind::HeapIndex { heap: heap.name.to_owned() }, span));
-        let is_inside = self.check(&format!("(u32(index) < u32({length}))"), &site, &[index.clone(), length]);
-        line!(body, "if !{is_inside} {{ return {yields}(); }}");
-        let entry = self.entry(heap);
+        let found = self.check(&format!("(u32(index) < u32({length}))"), &site, &[index.clone(), length]);
+        line!(body, "let found = {found};");
+        let (view, mut ok) = (self.find_entry(heap, &mut body), "found".to_owned());
         if *heap.ty == WireType::MixedHeap {
-            line!(body, "let tag = {};", self.field(&entry, TAG, &Type::I32, &mut body));
-            line!(body, "let fits = tag == {};", self.tag(wanted));
+            line!(body, "let tag = {};", field(&view, TAG));
+            ok = format!("found & (tag == {})", self.tag(wanted));
             if lookup != Lookup::WhetherItFits {
                 let kind = SiteKind::WrongItem { heap: heap.name.to_owned(), wanted: wanted.clone() };
                 let site = parameters.add("mistyped", "u32", &self.site(kind, span));
-                line!(body, "if !{} {{ return {yields}(); }}", self.check("fits", &site, &[index, "tag".to_owned()]));
+                ok = self.check(&ok, &site, &[index, "tag".to_owned()]);
             }
         }
-        match lookup {
-            Lookup::Item => self.return_item(&entry, wanted, &mut body),
+        line!(body, "let ok = {ok};");
+        let (verb, yields) = match lookup {
+            Lookup::Item => {
+                self.return_item(&view, wanted, &mut body);
+                ("item", "Item")
+            }
             Lookup::Handle => {
-                line!(body, "return u32({} + index);", self.fact(heap, Source::FirstHandle, "first_handle"))
+                let first = self.fact(heap, Source::FirstHandle, "first_handle");
+                line!(body, "return select(0u, u32({first} + index), ok);");
+                ("handle", "u32")
             }
-            Lookup::WhetherItFits => body.line("return fits;"),
-        }
+            Lookup::WhetherItFits => {
+                body.line("return ok;");
+                ("holds", "bool")
+            }
+        };
         self.call(heap, verb, parameters, yields, body)
     }
 
@@ -91,15 +89,15 @@ impl Module<'_> {
         let (mut parameters, mut body) = (Parameters::default(), Code::default());
         parameters.add("named", "u32", handle);
         let null = parameters.add("if_null", "u32", &self.site(SiteKind::NullHandle, span));
-        let mistyped =
-            parameters.add("mistyped", "u32", &self.site(SiteKind::WrongHandle { wanted: wanted.clone() }, span));
-        let entry = self.entry(&heap);
-        line!(body, "if !{} {{ return Item(); }}", self.check("named != 0u", &null, &[]));
-        line!(body, "let is_entry = named < arrayLength(&{}) / {ENTRY_WORDS}u;", entry.view.name);
-        body.line("let index = select(0, i32(named), is_entry);");
-        let fits = format!("is_entry && {} == {}", self.field(&entry, TAG, &Type::I32, &mut body), self.tag(wanted));
-        line!(body, "if !{} {{ return Item(); }}", self.check(&fits, &mistyped, &[]));
-        self.return_item(&entry, wanted, &mut body);
+        let mistyped = self.site(SiteKind::WrongHandle { wanted: wanted.clone() }, span);
+        let mistyped = parameters.add("mistyped", "u32", &mistyped);
+        let is_something = self.check("named != 0u", &null, &[]);
+        line!(body, "let found = {is_something} & (named < arrayLength(&global_heap) / {ENTRY_WORDS}u);");
+        body.line("let index = i32(named);");
+        let view = self.find_entry(&heap, &mut body);
+        let fits = format!("found & ({} == {})", field(&view, TAG), self.tag(wanted));
+        line!(body, "let ok = {};", self.check(&fits, &mistyped, &[]));
+        self.return_item(&view, wanted, &mut body);
         self.call(&heap, "item", parameters, "Item", body)
     }
 }
