@@ -1,7 +1,7 @@
 //! The `file` of a called graph's input. Only a program's inputs are read from files, so each graph on the way to it
 //! gains an input.
 
-use std::path::Path;
+use std::collections::HashSet;
 
 use super::checker::Checker;
 use super::wired::Wired;
@@ -29,14 +29,13 @@ impl Wiring<'_, '_> {
 impl Checker<'_> {
     pub fn program_input(&mut self, (graph, position): InputId) -> Option<Input> {
         let definition = &self.project.definitions[graph];
-        let folder = self.project.units[definition.unit].path.parent().unwrap_or(Path::new(""));
         let (parameter, (name, input)) =
             (&self.interface(graph)[position], definition.graph().inputs.get_index(position)?);
         Some(Input {
             name: name.clone(),
             ty: parameter.own_type()?,
             default: parameter.port.value.clone(),
-            file: input.file.as_ref().map(|file| folder.join(file)),
+            file: input.file.as_ref().map(|file| self.project.units[definition.unit].locate(file)),
             range: input.range,
         })
     }
@@ -44,7 +43,7 @@ impl Checker<'_> {
     /// The inputs of a graph that is run, then those that it gains, as `graph::input`.
     pub fn program_inputs(&mut self, graph: DefinitionId, gained: impl Iterator<Item = InputId>) -> Vec<Input> {
         let own = (0..self.interface(graph).len()).filter_map(|position| self.program_input((graph, position)));
-        let (mut inputs, mut names) = (Vec::from_iter(own), std::collections::HashSet::new());
+        let (mut inputs, mut names) = (Vec::from_iter(own), HashSet::new());
         for id in gained {
             let Some(input) = self.program_input(id) else { continue };
             let mut name = format!("{}::{}", self.project.definitions[id.0].title.replace('.', "_"), input.name);

@@ -85,7 +85,7 @@ impl Loader {
     }
 
     fn import(&mut self, into: UnitId, written: &str) -> Result<(), Diagnostic> {
-        let path = self.project.units[into].path.parent().unwrap_or(Path::new("")).join(written);
+        let path = self.project.units[into].locate(written);
         let name = import_name(&path, written)?;
         self.project.files.insert(path.clone());
         let canonical = path.canonicalize().map_err(|error| unreadable(&path, &error))?;

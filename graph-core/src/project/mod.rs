@@ -37,6 +37,13 @@ pub(crate) struct Unit {
     pub graphs: IndexMap<String, DefinitionId>,
 }
 
+impl Unit {
+    /// A path that it names. Either kind of slash divides folders, so that a document works on any system.
+    pub fn locate(&self, written: &str) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(written.replace('\\', std::path::MAIN_SEPARATOR_STR))
+    }
+}
+
 /// A graph of any unit.
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {

@@ -70,7 +70,7 @@ fn imports_shadow_the_library() {
 #[test]
 fn an_import_is_relative_to_the_file_that_names_it() {
     let main = importing(&["../части/première partie.ron"], &calling("première_partie::seven"));
-    let part = importing(&["数/n.WEFT"], &yielding("seven", "n::N"));
+    let part = importing(&["数\\n.WEFT"], &yielding("seven", "n::N"));
     let source = "\u{feff}// saved on Windows\r\nconst N: i32 =\r\n\t7;\r\n";
     assert_yields(&[("a/main.ron", &main), ("части/première partie.ron", &part), ("части/数/n.WEFT", source)], 7);
 }

@@ -2,6 +2,7 @@
 //!
 //! `WEFT_GRAPH_SEEDS=0..5000` runs other seeds than the few that are quick enough for every test run.
 
+mod damage;
 mod generate;
 mod model;
 mod operations;
@@ -10,6 +11,7 @@ use std::num::Wrapping;
 use std::ops::Range;
 
 use fastrand::Rng;
+use weft_graph::ir::Program;
 use weft_graph::types::Type;
 use weft_graph::value::{Array, Value};
 use weft_runtime::{Module, Options, Processor, Session};
@@ -44,18 +46,42 @@ fn on_the_gpu_portably_without_the_optimiser() {
     compare(110..120, "gpu", |options| (options.optimise, options.portable) = (false, true));
 }
 
+#[test]
+fn what_runs_of_a_broken_document_is_right() {
+    let (mut kept, mut lost) = (0, 0);
+    for seed in seeds(120..160) {
+        let document = generate::document(seed);
+        let text = damage::damaged(&document, seed).to_ron();
+        let project = crate::project(&text);
+        let mut checked = project.check();
+        assert!(!checked.diagnostics().is_empty(), "{text}\nseed {seed} has no error");
+        let program = checked.lower_partly("main", &[]).unwrap();
+        kept += program.outputs.len();
+        lost += document.graphs["main"].outputs.len() - program.outputs.len();
+        if let Err(error) = run(seed, program, Model::new(&document), &Processor::Interpreter, &Options::default()) {
+            panic!("{text}\nseed {seed}: {error}");
+        }
+    }
+    assert!(kept > lost && lost > 0, "{kept} outputs were kept and {lost} lost");
+}
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("WEFT_GRAPH_SEEDS").map_or(usual, |text| {
+        let (start, end) = text.split_once("..").expect("seeds are given as in 0..5000");
+        start.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
 fn compare(usual: Range<u64>, device: &str, choose: fn(&mut Options)) {
     let mut options = Options::default();
     choose(&mut options);
     let processor = Processor::select(device, options.portable).unwrap();
-    let seeds = std::env::var("WEFT_GRAPH_SEEDS").map_or(usual, |text| {
-        let (start, end) = text.split_once("..").expect("seeds are given as in 0..5000");
-        start.parse().unwrap()..end.parse().unwrap()
-    });
-    for seed in seeds {
+    for seed in seeds(usual) {
         let document = generate::document(seed);
         let text = document.to_ron();
-        if let Err(error) = run(seed, &text, Model::new(&document), &processor, &options) {
+        let program = crate::project(&text).check().lower("main").map_err(Into::into);
+        if let Err(error) = program.and_then(|program| run(seed, program, Model::new(&document), &processor, &options))
+        {
             panic!("{text}\nseed {seed}: {error}");
         }
     }
@@ -63,12 +89,12 @@ fn compare(usual: Range<u64>, device: &str, choose: fn(&mut Options)) {
 
 fn run(
     seed: u64,
-    text: &str,
+    program: Program,
     mut model: Model<'_>,
     processor: &Processor,
     options: &Options,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let program = crate::project(text).check().lower("main")?;
+    let outputs: Vec<_> = program.outputs.iter().map(|output| output.name.clone()).collect();
     let mut session = Session::new(processor, &Module::from_program(program, options)?)?;
     let mut rng = Rng::with_seed(seed);
     let (length, mut inputs) = (rng.choice([0, 1, 2, 7, 7, 64, 67, 67, 300]).unwrap(), Members::new());
@@ -82,9 +108,10 @@ fn run(
             }
         }
         session.run()?;
-        for (name, expected) in model.next_frame(&inputs) {
-            let found = datum(&session.read(&name)?);
-            if found != expected {
+        let wanted = model.next_frame(&inputs);
+        for name in &outputs {
+            let (found, expected) = (datum(&session.read(name)?), &wanted[name]);
+            if found != *expected {
                 return Err(format!("in frame {frame}, `{name}` is {found:?}, not {expected:?}").into());
             }
         }
