@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod memory;
+mod text;
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,100 @@
+//! What the portable WGSL of a kernel looks like, and when there is none.
+
+use weft_runtime::{Module, Processor, Result, Session};
+
+use crate::MODES;
+
+/// The kernel `k` of some source, with its array `x` wired to an input and to the output.
+fn module(source: &str) -> Module {
+    let document = format!(
+        r##"Document(version: 1, source: r#"{source}"#, graphs: {{"main": Graph(
+            inputs: {{"x": Input(type: "NdArray<i32>", default: "[1, 2, 3]")}},
+            nodes: {{"k": Kernel(name: "k", args: {{"x": Wire("x")}})}},
+            outputs: {{"x": Wire("k.x")}},
+        )}})"##
+    );
+    Module::parse(&document).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn wgsl(source: &str) -> Result<String> {
+    Ok(module(source).shaders(&Processor::Interpreter)?.into_iter().map(|shader| shader.wgsl).collect())
+}
+
+fn for_each_element(body: &str) -> String {
+    format!("#[kernel] fn k(x: &mut NdArray<i32>) {{ for i in x {{ {body} }} }}\n")
+}
+
+#[track_caller]
+fn assert_has(text: &str, fragments: &[&str]) {
+    fragments.iter().for_each(|fragment| assert!(text.contains(fragment), "no `{fragment}` in\n{text}"));
+}
+
+#[test]
+fn it_reads_as_the_source_does() {
+    let function = "#[inline(never)] fn steps(mut n: i32) -> i32 {
+        let mut count = 0;
+        while n > 1 { let half = n >> 1; n = half * half - n; count += 1; }
+        count
+    }";
+    let text = wgsl(&(for_each_element("x[i] = steps(x[i]);") + function)).unwrap();
+    assert_has(&text, &["fn steps(n: i32) -> i32 {", "count += 1i;", "x_data[i] = steps(x_data[i]);"]);
+}
+
+#[test]
+fn its_size_follows_the_source_and_not_the_calls() {
+    let size = |depth: u32| {
+        let level = |k| format!("fn f{k}(x: &NdArray<i32>, n: i32) -> i32 {{ f{0}(x, n) * f{0}(x, n + 1) }}\n", k + 1);
+        let leaf = format!("fn f{depth}(x: &NdArray<i32>, n: i32) -> i32 {{ x.clamped(n) }}\n");
+        wgsl(&(for_each_element("x[i] = f0(x, i);") + &(0..depth).map(level).collect::<String>() + &leaf))
+            .unwrap()
+            .len()
+    };
+    assert!(size(40) < 2 * size(20));
+}
+
+#[test]
+fn the_shape_of_a_loop_chooses_its_fast_path() {
+    assert_has(
+        &wgsl(&for_each_element("x[i] *= 3;")).unwrap(),
+        &["x_data: array<vec4i>", "x_load_four(", "x_store_four("],
+    );
+    let pairs = "#[kernel] fn k(x: &mut NdArray<i32>, #[shape(x.len())] y: &mut NdArray<i32>) {
+        for i in y { for j in 0..x.len() { y[i] += x[j] ^ i; } }
+        for i in 0..y.len() / 4 { x[i] = 0; for k in 0..4 { x[i] += y[4 * i + k]; } }
+    }";
+    assert_has(&wgsl(pairs).unwrap(), &["var<workgroup> x_batch", "y_data: array<vec4i>"]);
+}
+
+#[test]
+fn what_no_shader_can_hold_is_refused_with_its_line() {
+    let nested: String = (0..120).map(|k| format!("if x[i] > {k} {{ x[i] += x[0]; ")).collect();
+    let shared = "#[kernel] fn k(x: &mut NdArray<i32>) { #[workgroup(4)] for g in 0..1 {
+        #[shared] let mut all = [0; 5000]; all[x[0]] = lane(); barrier(); x[1] = all[x[2]];
+    } }";
+    let refusals = [
+        (for_each_element(&(nested + &"}".repeat(120))), "110 branches and loops inside one another"),
+        (for_each_element(r#"println!("{:?}", [x[i]; 5000]);"#), "16384 bytes of values"),
+        (shared.to_owned(), "needs 20000 bytes of shared variables, and this device's limit is 16384"),
+    ];
+    for (source, reason) in refusals {
+        assert_has(&wgsl(&source).unwrap_err().to_string(), &[reason, "document.ron:1"]);
+    }
+}
+
+#[test]
+fn a_long_loop_ends_or_is_reported() {
+    let body = "let mut n = x[i]; for _ in 0..100_000 * x[i] { n = n * 3 + (n >> 7); } x[i] = n;";
+    let module = module(&for_each_element(body));
+    let run = |processor: &Processor| {
+        let mut session = Session::new(processor, &module)?;
+        session.run().and_then(|()| session.read_vec::<i32>("x"))
+    };
+    let wanted =
+        [1, 2, 3].map(|first: i32| (0..100_000 * first).fold(first, |n, _| n.wrapping_mul(3).wrapping_add(n >> 7)));
+    for mode in MODES.iter() {
+        match run(&mode.processor) {
+            Ok(found) => assert_eq!(found, wanted, "{mode}"),
+            Err(error) => assert_has(&error.to_string(), &["the driver cut a loop short", "document.ron:1"]),
+        }
+    }
+}
