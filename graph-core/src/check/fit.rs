@@ -78,6 +78,17 @@ pub(super) fn conversion(from: &WireType, to: &WireType) -> Option<Conversion> {
     }
 }
 
+/// The array that a texture or a `[T; N]` fits, with as many axes as it can have.
+pub(super) fn as_array(ty: &WireType) -> Option<WireType> {
+    match ty {
+        WireType::Texture { axes } => Some(WireType::array(Type::VEC4, *axes)),
+        WireType::Plain(items) => {
+            (1..=4).rev().find_map(|axes| Some(WireType::array(items.as_grid(axes)?.0.clone(), axes)))
+        }
+        _ => None,
+    }
+}
+
 /// How many of a texel's channels an element holds, if it is one that a texture fits.
 pub(super) fn channels(element: &Type) -> Option<u8> {
     element.components().filter(|(scalar, _)| *scalar == Scalar::F32).map(|(_, count)| count)

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::Diagnostic;
 use crate::check::arguments::{Given, Supplied};
-use crate::check::fit::{alike, members};
+use crate::check::fit::{alike, as_array, members};
 use crate::check::interface::Parameter;
 use crate::check::outline::Port;
 use crate::check::report::At;
@@ -130,7 +130,14 @@ impl<'p> Wiring<'_, 'p> {
     pub(super) fn prepare(&mut self, callee: &Callee<'p>, supplied: &Supplied<'p>) -> Option<Prepared> {
         let supply = |(position, parameter): (usize, &Parameter)| {
             let given = self.given_to(callee, position, supplied);
-            self.supply(parameter.port.clone(), given).filter(|_| parameter.port.ty.is_some() || !parameter.typed)
+            let value = self
+                .supply(parameter.port.clone(), given)
+                .filter(|_| parameter.port.ty.is_some() || !parameter.typed)?;
+            // The standard library's untyped inputs mean arrays of any kind, so what fits one becomes one.
+            match as_array(&value.ty).filter(|_| callee.definition.unit == STD && !parameter.typed) {
+                Some(array) => self.fit(At::port(&parameter.port), &parameter.port.name, &value, &array),
+                None => Some(value),
+            }
         };
         let arguments: Vec<_> = callee.parameters.iter().enumerate().map(supply).collect();
         self.outline.outputs = callee.graph().outputs.keys().map(|name| Port::argument(name, None)).collect();
