@@ -15,6 +15,7 @@ mod parameters;
 mod pass_through;
 mod proofs;
 mod recursion;
+mod reorder;
 mod returns;
 mod rewrite;
 mod simplify;
@@ -45,7 +46,7 @@ const OPTIMISING: &[&[Pass]] = &[
     SIMPLIFY,
     passes![proofs, hoist],
     MEASURE,
-    passes![zero_fills, fuse],
+    passes![zero_fills, reorder, fuse],
     MEASURE,
     SIMPLIFY,
 ];

@@ -80,3 +80,18 @@ fn one_session_reads_the_output_of_another_where_it_lies() {
     assert_eq!(second.read_vec::<f32>("y").unwrap(), [3.0, 4.0, 5.0]);
     assert_eq!((second.statistics().uploaded_bytes, second.statistics().copied_bytes), (0, 0));
 }
+
+#[test]
+fn the_graphs_of_the_example_programs_work() {
+    let mut norm = session(include_str!("../../../runtime/examples/norm.ron"), &[], &GPU, &options(true));
+    norm.set_slice("x", &[2], &[3.0_f32, 4.0]).unwrap();
+    norm.run().unwrap();
+    let unit = norm.read_vec::<f32>("unit").unwrap();
+    assert!((unit[0] - 0.6).abs() + (unit[1] - 0.8).abs() < 1e-5, "{unit:?}");
+
+    let ripples = include_str!("../../../runtime/examples/window/ripples.ron");
+    let mut pond = session(ripples, &[("side", 64.into())], &GPU, &options(true));
+    pond.run().unwrap();
+    let blue: Vec<_> = pond.read_vec::<[f32; 4]>("color").unwrap().iter().map(|color| color[2]).collect();
+    assert_eq!([blue[0], blue[32 * 64 + 32]], [0.3, 0.0], "the first drop falls in the middle");
+}

@@ -40,6 +40,27 @@ fn a_chain_that_cannot_fuse_holds_only_what_is_live() {
 }
 
 #[test]
+fn branches_that_are_written_side_by_side_run_one_after_another() {
+    let layer = |graph: Graph, (name, kernel, args): (&str, &str, &str)| {
+        (0..8).fold(graph, |graph, k| graph.kernel(&format!("{name}{k}"), kernel, &args.replace('#', &k.to_string())))
+    };
+    let layers = [
+        ("a", "halve", "src=x"),
+        ("b", "reverse", "src=a#.dst"),
+        ("c", "reverse", "src=b#.dst"),
+        ("d", "total", "x=c#.dst"),
+    ];
+    let outputs: String = (0..8).map(|k| format!("o{k}=d{k}.out ")).collect();
+    assert_eq!(counts(layers.into_iter().fold(one_array(), layer), &outputs), (24, 3));
+}
+
+#[test]
+fn a_value_is_read_before_it_is_written_in_place() {
+    let graph = chain("reverse", 1).kernel("level", "level", "dst=n1.dst").kernel("back", "reverse", "src=n1.dst");
+    assert_eq!(cost(&graph.main(KERNELS, "a=level.dst b=back.dst"), &[("x", floats(&[LENGTH]))]).copied_bytes, 0);
+}
+
+#[test]
 fn maps_fuse_into_reductions_in_called_graphs() {
     let squares = one_array().expr("square", "x * x", "x=x").call("sum", "std::sum", "x=square");
     assert_eq!(counts(squares.clone(), "out=sum.out"), (1, 1));

@@ -39,6 +39,8 @@ pub(super) struct Joined {
     pub group: Group,
     /// The reads of slots that joining saves.
     pub spent: Vec<SlotId>,
+    /// Whether an array would be held for longer if the later group moved up past other work.
+    pub holds_more: bool,
 }
 
 impl Group {
@@ -91,8 +93,10 @@ impl Group {
             traits: self.traits.and(later.traits),
         };
         let most_buffers = BUFFERS.max(self.buffers(facts, &[])).max(later.buffers(facts, &[]));
+        let holds_more =
+            !feeds && later.cells.iter().any(|cell| cell.is_array && cell.is_fresh && cell.needs_buffer(facts, &[]));
         let keeps_its_own = group.cells.iter().all(|cell| !cell.is_repeated || cell.is_unread(facts, &spent));
-        (keeps_its_own && group.buffers(facts, &spent) <= most_buffers).then_some(Joined { group, spent })
+        (keeps_its_own && group.buffers(facts, &spent) <= most_buffers).then_some(Joined { group, spent, holds_more })
     }
 
     fn feeds(&self, later: &Group) -> bool {

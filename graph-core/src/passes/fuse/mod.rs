@@ -56,7 +56,8 @@ fn join(items: &mut Vec<Item>, later: usize, facts: &mut Facts) -> Option<usize>
     let (earlier, joined, follows) = (later.saturating_sub(WINDOW)..later).rev().find_map(|earlier| {
         let Item::Group(first) = &items[earlier] else { return None };
         let joined = first.join(second, facts)?;
-        Some((earlier, joined, order::followers(&items[earlier..=later])?))
+        let follows = order::followers(&items[earlier..=later])?;
+        (!joined.holds_more || !follows.contains(&true)).then_some((earlier, joined, follows))
     })?;
     facts.take_uses(&joined.spent);
     let (mut before, mut after) = (Vec::new(), Vec::new());
