@@ -18,6 +18,9 @@ impl Checker<'_> {
             ExprKind::Array(places) => (places, Head::Array),
             _ if place.as_name().is_some_and(|name| &**name == "_") => return Ok(discarded(value)),
             _ => {
+                if let Some(variable) = place.as_name().and_then(|name| self.variable_named(name)) {
+                    self.unassigned.remove(&variable);
+                }
                 let place = self.expr(place);
                 self.require_assignable(&place)?;
                 let value = self.coerce(value, &place.ty)?;

@@ -113,7 +113,8 @@ impl Checker<'_> {
             (Some(value), None) => self.carried(value, is_mut),
             (None, ty) => Expr::new(Kind::Zero, ty.unwrap_or_else(|| self.fresh()), span),
         };
-        let otherwise = local.otherwise.as_ref().map(|block| Box::new(self.diverging(block)));
+        let otherwise =
+            local.otherwise.as_ref().map(|block| Box::new(self.perhaps(|checker| checker.diverging(block))));
         let first = self.variables.len();
         let pattern = match otherwise {
             Some(_) => self.refutable(&local.pattern, &value.ty),
@@ -122,6 +123,7 @@ impl Checker<'_> {
         if local.value.is_none() {
             self.later(span, Obligation::Plain(value.ty.clone()));
             self.variables[first..].iter_mut().for_each(|variable| variable.mutable = true);
+            self.unassigned.extend((first..self.variables.len()).filter(|_| !local.shared));
         }
         match (local.shared, pattern) {
             (true, Pattern::Bind(variable, _)) if position == Position::Workgroup => {

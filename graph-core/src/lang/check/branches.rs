@@ -2,6 +2,7 @@
 
 use super::finish::Obligation;
 use super::tree::{Arm, Condition, Expr, Kind, Pattern, Statement};
+use super::unassigned::Unassigned;
 use super::{Checker, Join};
 use crate::ir::{Builtin, Span};
 use crate::lang::error::Error;
@@ -42,9 +43,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let mut join = Join::default();
-        let mut arms = Vec::new();
+        let (mut arms, mut ends) = (Vec::new(), Unassigned::new());
         for (condition, body) in written {
-            let (conditions, body) = self.scoped(|checker| (checker.conditions(condition), checker.expr(body)));
+            let (conditions, body) = self.scoped(|checker| {
+                (checker.conditions(condition), checker.alternative(&mut ends, |checker| checker.expr(body)))
+            });
             let body = if otherwise.is_some() {
                 self.join(&mut join, body, "branches")
             } else {
@@ -56,6 +59,7 @@ impl Checker<'_> {
             return Expr::new(Kind::If { arms, exhaustive: false }, Ty::unit(), span);
         };
         let body = self.expr(otherwise);
+        self.unassigned.extend(ends);
         arms.push(Arm { conditions: Vec::new(), body: self.join(&mut join, body, "branches") });
         Expr::new(Kind::If { arms, exhaustive: true }, self.joined(join, span), span)
     }
@@ -73,7 +77,8 @@ impl Checker<'_> {
         let value = self.expr(value);
         let value = self.carried(value, false);
         let subject = self.temporary(value.ty.clone(), value.span);
-        let (mut join, mut arms, mut unguarded) = (Join::default(), Vec::new(), Vec::new());
+        let (mut join, mut arms, mut unguarded, mut ends) =
+            (Join::default(), Vec::new(), Vec::new(), Unassigned::new());
         for arm in written {
             let (conditions, body) = self.scoped(|checker| {
                 let pattern = checker.refutable(&arm.pattern, &value.ty);
@@ -86,11 +91,14 @@ impl Checker<'_> {
                     Some(_) => {}
                 }
                 let mut conditions = vec![Condition::Matches(pattern, checker.variable(subject, arm.pattern.span))];
-                conditions.extend(arm.guard.iter().flat_map(|guard| checker.conditions(guard)));
-                (conditions, checker.expr(&arm.body))
+                checker.alternative(&mut ends, |checker| {
+                    conditions.extend(arm.guard.iter().flat_map(|guard| checker.conditions(guard)));
+                    (conditions, checker.expr(&arm.body))
+                })
             });
             arms.push(Arm { conditions, body: self.join(&mut join, body, "arms") });
         }
+        self.unassigned = ends;
         self.later(span, Obligation::Covers { ty: value.ty.clone(), patterns: unguarded, is_match: true });
         // Guarded arms at the end are never reached, since those before them cover everything.
         arms.truncate(written.iter().rposition(|arm| arm.guard.is_none()).map_or(0, |last| last + 1));

@@ -24,8 +24,11 @@ impl Checker<'_> {
         let checked = checked.and_then(|checked| {
             if self.unknowns.is_oversized(&checked.ty) { Err(oversized(expr.span)) } else { Ok(checked) }
         });
-
-        self.recover(checked, expr.span)
+        let checked = self.recover(checked, expr.span);
+        if matches!(checked.ty, Ty::Never | Ty::Broken) {
+            self.unassigned.clear();
+        }
+        checked
     }
 
     fn try_expr(&mut self, ast::Expr { kind, span }: &ast::Expr) -> Result<Expr> {
@@ -60,7 +63,8 @@ impl Checker<'_> {
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand, span),
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, span),
             ExprKind::Lazy(operator, left, right) => {
-                let [left, right] = [left, right].map(|side| Box::new(self.truth(side)));
+                let (left, right) =
+                    (Box::new(self.truth(left)), Box::new(self.perhaps(|checker| checker.truth(right))));
                 Ok(Expr::new(Kind::Lazy(*operator, left, right), Ty::BOOL, span))
             }
             ExprKind::Assign(None, place, value) => self.assign(place, value, span),

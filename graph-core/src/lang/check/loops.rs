@@ -23,9 +23,17 @@ impl Checker<'_> {
     ) -> (Label, Option<Join>, T) {
         self.labels += 1;
         let label = self.labels;
-        self.targets.push(Target { label, name: name.map(|name| name.name.clone()), schedule, value });
+        self.targets.push(Target {
+            label,
+            name: name.map(|name| name.name.clone()),
+            schedule,
+            value,
+            unassigned: Default::default(),
+        });
         let result = self.scoped(work);
-        (label, self.targets.pop().and_then(|target| target.value), result)
+        let (value, at_breaks) = self.targets.pop().map(|target| (target.value, target.unassigned)).unwrap_or_default();
+        self.unassigned.extend(at_breaks);
+        (label, value, result)
     }
 
     pub(super) fn repeated(
@@ -37,7 +45,11 @@ impl Checker<'_> {
     ) -> Expr {
         let value = condition.is_none().then(Join::default);
         let (label, join, (conditions, body)) = self.targeted(name, Some(Schedule::Serial), value, |checker| {
-            (condition.map(|condition| checker.conditions(condition)).unwrap_or_default(), checker.expr(body))
+            let conditions = condition.map(|condition| checker.conditions(condition));
+            let body = checker.perhaps(|checker| checker.expr(body));
+            // Only `break` ends a `loop`.
+            checker.unassigned.retain(|_| conditions.is_some());
+            (conditions.unwrap_or_default(), body)
         });
         let body = Box::new(self.without_value(body, "a loop's body"));
         Expr::new(
@@ -53,7 +65,10 @@ impl Checker<'_> {
         let item = over.as_ref().map_or(Ty::Broken, |(_, ty)| ty.clone());
         let position = if repeat.lanes.is_some() { Position::Workgroup } else { Position::Inner };
         let (label, _, (pattern, body)) = self.targeted(repeat.label.as_ref(), Some(schedule), None, |checker| {
-            (checker.irrefutable(&repeat.pattern, &item), checker.body_of(&repeat.body, position))
+            (
+                checker.irrefutable(&repeat.pattern, &item),
+                checker.perhaps(|checker| checker.body_of(&repeat.body, position)),
+            )
         });
         let body = self.without_value(body, "a loop's body");
         let (over, _) = over.ok_or(crate::lang::Reported)?;
@@ -212,6 +227,7 @@ impl Checker<'_> {
             }
             None => {}
         }
+        self.targets[position].unassigned.extend(&self.unassigned);
         Ok(Expr::new(Kind::Break(self.targets[position].label, Box::new(yielded)), Ty::Never, span))
     }
 

@@ -17,6 +17,7 @@ mod patterns;
 mod places;
 mod port_value;
 pub mod tree;
+mod unassigned;
 
 use std::collections::HashMap;
 
@@ -25,6 +26,7 @@ pub(super) use self::port_value::port_value;
 use self::blocks::Position;
 use self::finish::Obligation;
 use self::tree::{Body, Expr, Kind, Label, Parameter, Pattern, Schedule, Variable, VariableId};
+use self::unassigned::Unassigned;
 use super::Compiler;
 use super::error::{Error, Reported, Result};
 use super::instances::InstanceId;
@@ -110,6 +112,7 @@ struct Checker<'c> {
     /// The loops and labelled blocks around the expression.
     targets: Vec<Target>,
     labels: Label,
+    unassigned: Unassigned,
     returns: Returns,
     has_return: bool,
     calls: Vec<(FnId, Vec<Ty>, Span)>,
@@ -126,6 +129,8 @@ struct Target {
     schedule: Option<Schedule>,
     /// `None` where `break` takes no value.
     value: Option<Join>,
+    /// Where it is left by `break`.
+    unassigned: Unassigned,
 }
 
 enum Returns {
@@ -157,6 +162,7 @@ impl<'c> Checker<'c> {
             declared: Vec::new(),
             targets: Vec::new(),
             labels: 0,
+            unassigned: Unassigned::new(),
             returns: Returns::Refused("`return` can only stand in a function"),
             has_return: false,
             calls: Vec::new(),

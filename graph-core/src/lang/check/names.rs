@@ -54,6 +54,7 @@ impl Checker<'_> {
 
     pub(super) fn path(&mut self, path: &ast::Path) -> Result<Expr> {
         if let Some(id) = path.as_name().and_then(|name| self.variable_named(name)) {
+            self.require_assigned(id, path.span);
             return Ok(self.variable(id, path.span));
         }
         let name = &path.last().ident.name;

@@ -143,6 +143,7 @@ impl Lowerer<'_> {
             round(this, &index)
         })?;
         self.tasks.outer_locals = 0;
+        counters.iter().zip(["i", "j", "k", "l"]).for_each(|(counter, name)| self.ir.name(*counter, name));
         let bounds = axes.iter().map(|axis| [axis.start, axis.end]).collect();
         let workgroup = if let Schedule::Workgroup { lanes } = schedule {
             Some((lanes, std::mem::take(&mut self.tasks.shared)))
