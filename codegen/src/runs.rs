@@ -7,6 +7,7 @@ use weft_graph::ir::{
     Root, Span, ValueId, walk,
 };
 use weft_graph::types::{Type, WireType};
+use weft_graph::value::Number;
 
 /// An index with more terms is taken as a whole.
 const MOST_TERMS: usize = 8;
@@ -59,12 +60,15 @@ struct Search<'a> {
     function: &'a Function,
     is_task: bool,
     sums: HashMap<ValueId, Sum>,
+    /// Products that are no sums, but are multiples of four.
+    aligned: HashSet<ValueId>,
     runs: Runs,
 }
 
 impl Runs {
     pub fn find(function: &Function, is_task: bool) -> Self {
-        let mut search = Search { function, is_task, sums: HashMap::new(), runs: Runs::default() };
+        let mut search =
+            Search { function, is_task, sums: HashMap::new(), aligned: HashSet::new(), runs: Runs::default() };
         search.block(&function.body);
         search.runs
     }
@@ -105,7 +109,10 @@ impl<'a> Search<'a> {
 
     fn evaluate(&self, op: &Op) -> Option<Sum> {
         let (builtin, [a, b]) = match op {
-            Op::Constant(plain) => return Some(Sum { constant: plain.as_number()?.as_f64() as i32, ..Sum::default() }),
+            Op::Constant(plain) => {
+                let Number::Integer(constant) = plain.as_number()? else { return None };
+                return Some(Sum { constant: constant as i32, ..Sum::default() });
+            }
             Op::Builtin { builtin, operands } if operands.len() == 2 => {
                 (builtin, [0, 1].map(|k| self.sum(operands[k])))
             }
@@ -121,16 +128,28 @@ impl<'a> Search<'a> {
         })
     }
 
+    fn has_aligned_terms(&self, sum: &Sum) -> bool {
+        sum.terms.iter().all(|(value, times)| times % 4 == 0 || self.aligned.contains(value))
+    }
+
+    fn learn(&mut self, result: ValueId, op: &Op) {
+        if ![Type::I32, Type::U32].contains(&self.function.values[result].ty) {
+            return;
+        }
+        let is_aligned = |sum: Sum| sum.constant % 4 == 0 && self.has_aligned_terms(&sum);
+        if let Op::Builtin { builtin: Builtin::Mul, operands } = op
+            && operands.iter().any(|one| is_aligned(self.sum(*one)))
+        {
+            self.aligned.insert(result);
+        }
+        self.sums.extend(self.evaluate(op).filter(|sum| sum.terms.len() <= MOST_TERMS).map(|sum| (result, sum)));
+    }
+
     fn block(&mut self, block: &'a Block) {
         let mut open = HashMap::<Key, [Option<&Instruction>; 4]>::new();
         for instruction in block {
-            let Instruction { result, op, .. } = instruction;
-            if let Some(result) =
-                result.filter(|result| [Type::I32, Type::U32].contains(&self.function.values[*result].ty))
-            {
-                self.sums
-                    .extend(self.evaluate(op).filter(|sum| sum.terms.len() <= MOST_TERMS).map(|sum| (result, sum)));
-            }
+            let op = &instruction.op;
+            instruction.result.inspect(|result| self.learn(*result, op));
             op.blocks().for_each(|inner| self.block(inner));
             let own = self.key(op);
             open.retain(|key, _| own.as_ref().is_some_and(|own| own.0 == *key) || self.may_pass(key, op));
@@ -153,8 +172,9 @@ impl<'a> Search<'a> {
         let WireType::Array { element: Type::Scalar(scalar), axes: 1 } = self.function.resources[*resource].ty else {
             return None;
         };
-        let Sum { terms, constant } = self.sum(index[0]);
-        let fits = scalar.size() == 4 && !matches!(op, Op::Update { .. }) && terms.values().all(|times| times % 4 == 0);
+        let sum = self.sum(index[0]);
+        let fits = scalar.size() == 4 && !matches!(op, Op::Update { .. }) && self.has_aligned_terms(&sum);
+        let Sum { terms, constant } = sum;
         let key = Key { resource: *resource, stores: matches!(op, Op::Store { .. }), terms, quad: constant >> 2 };
         fits.then_some((key, (constant & 3) as usize))
     }

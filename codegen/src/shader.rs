@@ -115,7 +115,7 @@ fn head(module: &mut Module, reflection: &mut Reflection) -> String {
         (needs.group_faulted, "var<workgroup> group_faulted: u32;"),
         (
             needs.items,
-            "struct Item { start: i32, position: i32, packed: i32, shape: vec4i } // Of a heap. `start` counts 16 bytes.",
+            "struct Item { start: i32, position: i32, packed: i32, shape: vec4i }  // `start` counts 16 bytes.",
         ),
     ];
     optional.into_iter().filter(|(needed, _)| *needed).for_each(|(_, declaration)| code.line(declaration));

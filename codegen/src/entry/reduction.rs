@@ -10,7 +10,7 @@ use super::Entry;
 use crate::Source;
 use crate::layout::reports::{PARTIAL_WORDS, PARTIALS};
 use crate::memory::{Access, Action, Address, Transfer};
-use crate::wgsl::{Code, Declarations, held_as, line, numeric, scalars_of};
+use crate::wgsl::{Code, Declarations, assignment, held_as, line, numeric, scalars_of};
 
 /// Enough to fill a large device, and few enough for one workgroup to finish at once.
 const LIGHT_GROUPS: u32 = 1024;
@@ -177,11 +177,9 @@ impl Entry<'_, '_> {
             body.line("workgroupBarrier();");
             body.open("if lane == 0u");
             let combined = one.combine(declarations, "total", &format!("{scratch}[other]"));
-            line!(
-                body,
-                "for (var other = this_subgroup.y; other < {threads}; other += this_subgroup.y) {{ total = {combined}; }}"
-            );
-            body.close();
+            body.open(format_args!("for (var other = this_subgroup.y; other < {threads}; other += this_subgroup.y)"));
+            body.line(assignment("total", &combined));
+            body.close_to(0);
             body.line("workgroupBarrier();");
         } else {
             body.line("var total = value;");

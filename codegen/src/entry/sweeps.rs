@@ -27,18 +27,11 @@ pub(super) fn find(survey: &Survey, target: &Target, threads: u32) -> Vec<Sweep>
     let function = &survey.task.function;
     let is_shared =
         |id: &ResourceId| function.resource_parameters().any(|one| one == *id) && !survey.uses[id.index()].is_written();
-    // Half is left for reductions, and WGSL may pad an element to four times its size.
+    // Half is left for reductions.
     let mut room = target.workgroup_bytes / 2 / threads;
-    let mut takes_room = |id: ResourceId| match &function.resources[id].ty {
-        WireType::Array { element, .. } if target.lacks(element).is_none() => {
-            let bytes = if element.components().is_some() {
-                element.size().max(4).next_power_of_two()
-            } else {
-                4 * element.size()
-            };
-            room.checked_sub(bytes.max(16)).map(|left| room = left).is_some()
-        }
-        _ => false,
+    let mut takes_room = |id: ResourceId| {
+        let left = staged_bytes(&function.resources[id].ty, target).and_then(|bytes| room.checked_sub(bytes));
+        left.map(|left| room = left).is_some()
     };
     let (mut uniform, mut short, mut sweeps) = (HashSet::new(), HashSet::new(), Vec::new());
     // Every lane must reach the barriers.
@@ -62,6 +55,13 @@ pub(super) fn find(survey: &Survey, target: &Target, threads: u32) -> Vec<Sweep>
         }
     }
     sweeps
+}
+
+/// The most that one element takes in workgroup memory, where WGSL may pad it to four times its size.
+fn staged_bytes(ty: &WireType, target: &Target) -> Option<u32> {
+    let WireType::Array { element, .. } = ty else { return None };
+    let bytes = if element.components().is_some() { element.size().next_power_of_two() } else { 4 * element.size() };
+    target.lacks(element).is_none().then_some(bytes.max(16))
 }
 
 fn returns(instruction: &Instruction) -> bool {

@@ -1,6 +1,6 @@
 //! How many threads a workgroup has, and how many indices each takes.
 
-use weft_graph::ir::{Bound, Op, Parameter, Place, ResourceId, Root, TaskKind, walk};
+use weft_graph::ir::{Bound, Op, Parameter, Place, Range, ResourceId, Root, TaskKind, walk};
 use weft_graph::types::WireType;
 
 use super::sweeps::{self, Sweep};
@@ -49,45 +49,23 @@ pub(crate) struct Stream {
 impl Tiling {
     pub fn choose(survey: &Survey, target: &Target) -> Self {
         let is_light = survey.size <= LIGHT_SIZE && survey.loops == Loops::None && !survey.prints;
+        let threads = match survey.task.kind {
+            TaskKind::Serial => 1,
+            TaskKind::Workgroup { lanes, .. } => lanes,
+            // Small groups spread little work over more of the device, and wait less for their slowest thread.
+            TaskKind::Parallel(_) => 1 << (if is_light { 256 } else { 128 }).min(target.workgroup_lanes).max(1).ilog2(),
+        };
         let width = if survey.loops == Loops::Open { SQUARE_WIDTH } else { grid::wide() };
-        let one = |threads: u32| Self {
-            threads,
-            width,
-            shape: Shape::One,
-            streams: Vec::new(),
-            sweeps: Vec::new(),
-            is_light,
-        };
-        let ranges = match &survey.task.kind {
-            TaskKind::Serial => return one(1),
-            TaskKind::Workgroup { lanes, .. } => return one(*lanes),
-            TaskKind::Parallel(ranges) => ranges,
-        };
-        // Small groups spread little work over more of the device, and wait less for their slowest thread.
-        let threads = 1 << (if is_light { 256 } else { 128 }).min(target.workgroup_lanes).max(1).ilog2();
-        if !is_light || !target.optimise {
-            let sweeps =
-                if target.optimise && ranges.len() == 1 { sweeps::find(survey, target, threads) } else { Vec::new() };
-            return Self { sweeps, ..one(threads) };
-        }
-        let resources = || survey.task.function.resource_parameters();
-        let streams: Vec<_> = resources().filter_map(|id| stream(survey, id, target)).collect();
-        let is_streamed = |id: &ResourceId| streams.iter().any(|stream| stream.resource == *id);
-        let stores_elsewhere = resources().any(|id| survey.uses[id.index()].stored.is_some() && !is_streamed(&id));
-        let is_narrow = |stream: &Stream| element_bytes(survey, stream.resource) <= NARROW_BYTES;
-        let shape = match ranges[..] {
-            _ if stores_elsewhere || streams.len() > MOST_STREAMS => return one(threads),
-            [only]
-                if !streams.is_empty()
-                    && matches!(only.start, Bound::Constant(start) if start % 4 == 0)
-                    && streams.iter().all(is_narrow) =>
-            {
-                Shape::Quad
+        let mut tiling = Self { threads, width, shape: Shape::One, streams: Vec::new(), sweeps: Vec::new(), is_light };
+        match &survey.task.kind {
+            _ if !target.optimise => {}
+            TaskKind::Parallel(ranges) if is_light => {
+                (tiling.shape, tiling.streams) = several(survey, ranges, target).unwrap_or((Shape::One, Vec::new()));
             }
-            [_, _, ..] => Shape::Rows,
-            _ => return one(threads),
-        };
-        Self { shape, streams, ..one(threads) }
+            TaskKind::Parallel(ranges) if ranges.len() == 1 => tiling.sweeps = sweeps::find(survey, target, threads),
+            _ => {}
+        }
+        tiling
     }
 
     /// The columns and the rows that a thread takes.
@@ -102,6 +80,24 @@ impl Tiling {
     pub fn quads(&self) -> Vec<ResourceId> {
         self.streams.iter().filter(|_| self.shape == Shape::Quad).map(|stream| stream.resource).collect()
     }
+}
+
+/// How a thread takes several indices, if that pays.
+fn several(survey: &Survey, ranges: &[Range], target: &Target) -> Option<(Shape, Vec<Stream>)> {
+    let resources = || survey.task.function.resource_parameters();
+    let streams: Vec<_> = resources().filter_map(|id| stream(survey, id, target)).collect();
+    let is_streamed = |id: &ResourceId| streams.iter().any(|stream| stream.resource == *id);
+    let stores_elsewhere = resources().any(|id| survey.uses[id.index()].stored.is_some() && !is_streamed(&id));
+    let are_narrow = streams.iter().all(|stream| element_bytes(survey, stream.resource) <= NARROW_BYTES);
+    let shape = match ranges {
+        _ if stores_elsewhere || streams.len() > MOST_STREAMS => return None,
+        [Range { start: Bound::Constant(start), .. }] if start % 4 == 0 && are_narrow && !streams.is_empty() => {
+            Shape::Quad
+        }
+        [_, _, ..] => Shape::Rows,
+        _ => return None,
+    };
+    Some((shape, streams))
 }
 
 fn element_bytes(survey: &Survey, id: ResourceId) -> u32 {

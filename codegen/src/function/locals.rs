@@ -1,6 +1,6 @@
 //! Declares a local where it gets its first value, if it is used only from there to the end of that block.
 
-use weft_graph::ir::{Block, Function, LocalId, Op, Place, Root};
+use weft_graph::ir::{Block, Function, LocalId, Op};
 
 use super::Writer;
 use crate::wgsl::line;
@@ -28,7 +28,7 @@ impl Locals {
         let number = open.len();
         open.push(true);
         for instruction in block {
-            let is_whole = matches!(&instruction.op, Op::Store { place: Place { root: Root::Local(_), path }, .. } if path.is_empty());
+            let is_whole = matches!(&instruction.op, Op::Store { place, .. } if place.path.is_empty());
             for id in instruction.op.locals() {
                 let local = &mut self.0[id.index()];
                 local.home = if !local.is_mentioned {

@@ -98,7 +98,8 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn is_component(&self, value: ValueId) -> bool {
-        matches!(self.values.definition(value), Some(Op::Extract { value, .. }) if matches!(self.ty(*value), Type::Vector(..)))
+        let Some(Op::Extract { value: whole, .. }) = self.values.definition(value) else { return false };
+        matches!(self.ty(*whole), Type::Vector(..))
     }
 
     fn splat(&mut self, ty: &Type, value: ValueId) -> String {

@@ -41,6 +41,10 @@ impl Writer<'_, '_> {
 
     fn first_of_run(&mut self, index: ValueId, member: Member) -> String {
         let index = if self.values.purity(index) == Purity::Pure { self.take(index) } else { self.take_named(index) };
-        if member.position == 0 { index } else { infix(&index, "-", &member.position.to_string()) }
+        match index.strip_suffix(&format!(" + {}i", member.position)) {
+            Some(first) => first.to_owned(),
+            None if member.position == 0 => index,
+            None => infix(&index, "-", &member.position.to_string()),
+        }
     }
 }

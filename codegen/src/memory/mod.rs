@@ -20,7 +20,7 @@ pub(crate) use view::{Address, View};
 
 use crate::Source;
 use crate::module::Module;
-use crate::wgsl::numeric;
+use crate::wgsl::{Code, numeric};
 
 /// One of the task's resources, or the global heap.
 struct Memory {
@@ -142,14 +142,7 @@ impl Module<'_> {
     }
 
     /// Calls the helper for a resource that has this body.
-    fn call(
-        &mut self,
-        resource: &Reached,
-        verb: &str,
-        parameters: Parameters,
-        yields: &str,
-        body: crate::wgsl::Code,
-    ) -> String {
+    fn call(&mut self, resource: &Reached, verb: &str, parameters: Parameters, yields: &str, body: Code) -> String {
         let (declared, arguments): (Vec<_>, Vec<_>) = parameters.0.into_iter().unzip();
         let arrow = if yields.is_empty() { "" } else { " -> " };
         let (name, signature) = (&self.memory(resource).name, format!("({}){arrow}{yields}", declared.join(", ")));

@@ -1,8 +1,8 @@
 //! Textures in buffers, filtered by the shader.
 
 use weft_graph::fault::SiteKind;
-use weft_graph::ir::Span;
-use weft_graph::types::{Sampler, Scalar, Type};
+use weft_graph::ir::{Builtin, Span};
+use weft_graph::types::{Field, Sampler, Scalar, StructType, Type};
 
 use super::{Access, Action, Address, Parameters, Reached, Transfer, View};
 use crate::Source;
@@ -13,6 +13,10 @@ use crate::wgsl::{Code, line, numeric};
 pub(super) fn texel() -> View {
     View { word: Scalar::F32, width: 4, single: true, ..View::words("texel".to_owned(), false) }
 }
+
+const REPEATS: &str = "(how & 1u) != 0u";
+const IS_NEAREST: &str = "(how & 2u) != 0u";
+const _: () = assert!(Sampler::LinearRepeat as u32 == 1 && Sampler::NearestClamp as u32 == 2);
 
 impl Module<'_> {
     /// Reads a texel that may have four bytes into a variable. Anything else stays where it is.
@@ -84,11 +88,9 @@ impl Module<'_> {
     /// The helper that finds the two texels around a coordinate, and the share of the second.
     fn taps(&mut self) -> String {
         let fields = [("first", Type::I32), ("second", Type::I32), ("share", Type::F32)];
-        let fields = fields.map(|(name, ty)| weft_graph::types::Field { name: name.to_owned(), ty }).into();
-        let taps = self
-            .declarations
-            .ty(&Type::Struct(weft_graph::types::StructType { name: "Taps".to_owned(), fields }.into()));
-        let is_nan = self.declarations.builtin(weft_graph::ir::Builtin::IsNan, &Type::F32, &["inside".to_owned()]);
+        let fields = fields.map(|(name, ty)| Field { name: name.to_owned(), ty }).into();
+        let taps = self.declarations.ty(&Type::Struct(StructType { name: "Taps".to_owned(), fields }.into()));
+        let is_nan = self.declarations.builtin(Builtin::IsNan, &Type::F32, &["inside".to_owned()]);
         let body = format!(
             "let repeats = {REPEATS};\n\
              let nearest = {IS_NEAREST};\n\
@@ -103,7 +105,3 @@ impl Module<'_> {
         self.declarations.helper("taps", &format!("(at: f32, extent: i32, how: u32) -> {taps}"), body)
     }
 }
-
-const REPEATS: &str = "(how & 1u) != 0u";
-const IS_NEAREST: &str = "(how & 2u) != 0u";
-const _: () = assert!(Sampler::LinearRepeat as u32 == 1 && Sampler::NearestClamp as u32 == 2);

@@ -36,7 +36,11 @@ pub(crate) fn identifier(name: &str) -> String {
 }
 
 fn is_reserved(name: &str) -> bool {
-    RESERVED_SET.contains(name) || BUILTIN_IDENTIFIER_SET.contains(name) || OURS.contains(&name)
+    // `naga` lists neither its own types nor aliases such as `vec3f`.
+    let sides =
+        name.strip_prefix("vec").or(name.strip_prefix("mat")).and_then(|rest| rest.strip_suffix(['f', 'i', 'u']));
+    let is_alias = sides.is_some_and(|sides| sides.starts_with(['2', '3', '4'])) || name == "binding_array";
+    is_alias || RESERVED_SET.contains(name) || BUILTIN_IDENTIFIER_SET.contains(name) || OURS.contains(&name)
 }
 
 /// The names of a function's variables or a struct's members.
@@ -101,6 +105,6 @@ mod tests {
         let (mut names, mut scope) = (Names::default(), Scope::default());
         assert_eq!([names.global("min"), names.global("step_size")], ["min_2", "step_size"]);
         assert_eq!(names.local(&mut scope, "step_size"), "step_size_2");
-        assert_eq!(names.global("step_size"), "step_size_3");
+        assert_eq!([names.global("step_size"), names.global("vec3f")], ["step_size_3", "vec3f_2"]);
     }
 }
