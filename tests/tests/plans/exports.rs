@@ -58,6 +58,13 @@ fn every_example_runs_from_its_export_as_from_its_document() {
     });
 }
 
+fn is_true(value: &Value) -> bool {
+    match value {
+        Value::Array(Array { element: Type::BOOL, bytes, .. }) => !bytes.contains(&0),
+        other => *other == true.into(),
+    }
+}
+
 #[test]
 fn every_test_of_the_library_passes_from_its_export() {
     test_each(&documents("assets/tests"), |path| {
@@ -66,7 +73,7 @@ fn every_test_of_the_library_passes_from_its_export() {
         for graph in project.document().graphs.keys().filter(|name| name.starts_with("test_")) {
             let module = Module::from_program(checked.lower(graph).unwrap(), &options(true)).unwrap();
             let outputs = exported_frame(&module, &[]);
-            assert!(outputs.iter().all(|output| *output == true.into()), "`{graph}` gives {outputs:?}");
+            assert!(outputs.iter().all(is_true), "`{graph}` gives {outputs:?}");
         }
         Ok(())
     });
