@@ -14,6 +14,7 @@ pub struct Source {
     pub text: Arc<str>,
     /// The line of the file on which `text` starts, from 1.
     pub first_line: u32,
+    pub(crate) line_starts: Arc<[u32]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,34 +32,44 @@ pub enum SourceKind {
 
 impl Source {
     pub fn new(name: &str, kind: SourceKind, text: &str) -> Self {
-        Self { name: name.into(), kind, text: text.into(), first_line: 1 }
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        Self { name: name.into(), kind, text: text.into(), first_line: 1, line_starts }
     }
 
     /// A whole file, without its byte order mark and with `\n` between its lines.
     pub fn file(name: &str, text: &str) -> Self {
-        Self::new(
-            name,
-            SourceKind::File,
-            &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
-        )
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self::new(name, SourceKind::File, &text)
     }
 
     pub fn starting_at(self, first_line: u32) -> Self {
         Self { first_line, ..self }
     }
 
+    /// How many lines end before this byte.
+    pub(crate) fn lines_before(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start as usize <= offset) - 1
+    }
+
     /// The lines that hold these bytes of the text. A range that is not in the text marks its start.
+    ///
+    /// A very long line is cut to the neighbourhood of the range, so that many excerpts of it stay cheap.
     pub fn excerpt(&self, range: Range<usize>) -> Excerpt {
-        let range = if self.text.get(range.clone()).is_some() { range } else { 0..0 };
-        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        let end = self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at);
-        let lines_before = self.text[..start].bytes().filter(|&byte| byte == b'\n').count();
+        const CONTEXT: usize = 400;
+        let text = &self.text;
+        let range = if text.get(range.clone()).is_some() { range } else { 0..0 };
+        let lines_before = self.lines_before(range.start);
+        let next_line = self.line_starts.get(self.lines_before(range.end) + 1);
+        let (start, end) =
+            (self.line_starts[lines_before] as usize, next_line.map_or(text.len(), |&at| at as usize - 1));
+        let start = start.max(text.floor_char_boundary(range.start.saturating_sub(CONTEXT)));
+        let end = end.min(text.floor_char_boundary(range.end + CONTEXT));
         Excerpt {
             file: self.name.clone(),
             kind: self.kind,
             line: self.first_line + lines_before as u32,
             offset: start,
-            text: self.text[start..end].to_owned(),
+            text: text[start..end].to_owned(),
             marked: range.start - start..range.end - start,
         }
     }

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 
 use super::control::{Callee, Prepared};
@@ -142,9 +144,9 @@ impl<'p> Wiring<'_, 'p> {
 
     /// Calls the graph on the carried `slots`, and notes what each becomes.
     fn pass(&mut self, prepared: &Prepared, slots: &Leaves, nexts: &mut Leaves) -> Option<Wired> {
-        let is_output = |name: &str| matches!(&prepared.result, WireType::Pack(pack) if pack.member(name).is_some());
+        let names: HashSet<_> = members(&prepared.result)?.into_iter().map(|output| output.name).collect();
         let inner = |(name, argument): (&String, &Wired)| match fed_input(prepared, name) {
-            Some(_) if is_output(name) => from_leaves(name, &argument.ty, slots),
+            Some(_) if names.contains(name) => from_leaves(name, &argument.ty, slots),
             _ => argument.clone(),
         };
         let arguments: Vec<_> = prepared.arguments.iter().map(inner).collect();

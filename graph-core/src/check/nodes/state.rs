@@ -23,6 +23,8 @@ pub(in crate::check) struct States<'p> {
     /// What `next` was in earlier attempts.
     revised: HashMap<&'p str, WireType>,
     revisions: usize,
+    /// By the name of a node that reads a state.
+    wanted: HashMap<&'p str, HashMap<&'p str, WireType>>,
     open: Vec<Open<'p>>,
 }
 
@@ -82,13 +84,25 @@ impl<'p> Wiring<'_, 'p> {
         let order = self.order;
         let mut readers = order.readers(state).filter(|reader| order.in_one_loop(state, reader));
         readers.find_map(|reader| {
-            let (ports, args) = self.declared_ports(&self.definition.graph().nodes[reader])?;
-            let reads_state = |port: &Port| matches!(args.get(&port.name), Some(Argument::Wire(path)) if path == state);
-            ports.into_iter().filter(reads_state).find_map(|port| match port.ty? {
-                WireType::Plain(Type::Handle(resource)) => Some(WireType::clone(&resource)),
-                ty => Some(ty),
-            })
+            if !self.states.wanted.contains_key(reader) {
+                let wanted = self.wanted_by(&self.definition.graph().nodes[reader]).unwrap_or_default();
+                self.states.wanted.insert(reader, wanted);
+            }
+            self.states.wanted[reader].get(state).cloned()
         })
+    }
+
+    /// For each path that is wired to the node, the type of the first port that declares one. A handle's is its resource.
+    fn wanted_by(&mut self, node: &'p Node) -> Option<HashMap<&'p str, WireType>> {
+        let (ports, args) = self.declared_ports(node)?;
+        let wanted = |port: Port| match (args.get(&port.name)?, port.ty?) {
+            (Argument::Value(_), _) => None,
+            (Argument::Wire(path), WireType::Plain(Type::Handle(resource))) => {
+                Some((&**path, WireType::clone(&resource)))
+            }
+            (Argument::Wire(path), ty) => Some((&**path, ty)),
+        };
+        Some(ports.into_iter().rev().filter_map(wanted).collect())
     }
 
     fn declared_ports(&mut self, node: &'p Node) -> Option<(Vec<Port>, &'p crate::document::Arguments)> {

@@ -40,8 +40,3 @@ const SOURCE_KINDS: Words<SourceKind> = &[
     ("fragment", SourceKind::Fragment),
     ("built_in", SourceKind::BuiltIn),
 ];
-
-/// The byte at which each line starts.
-fn line_starts(text: &str) -> Vec<u32> {
-    [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
-}

@@ -3,8 +3,8 @@ mod function;
 mod graph;
 mod types;
 
+use super::SOURCE_KINDS;
 use super::tokens::{Kind, Token, tokens};
-use super::{SOURCE_KINDS, line_starts};
 use crate::ir::{FunctionId, GraphId, Id, Input, Output, Program, Span, TaskId};
 use crate::{Diagnostic, Source};
 use cursor::Defined;
@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
             lines.push(self.text()?);
         }
         let source = Source::new(&name, kind, &lines.join("\n")).starting_at(first_line);
-        self.lines.push(line_starts(&source.text));
+        self.lines.push(source.line_starts.to_vec());
         self.program.sources.push(source);
         Ok(())
     }

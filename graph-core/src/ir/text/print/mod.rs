@@ -9,7 +9,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::{SOURCE_KINDS, Words, line_starts};
+use super::{SOURCE_KINDS, Words};
 use crate::Source;
 use crate::ir::{FunctionId, GraphId, Id, Input, Output, Program, Span, TaskId};
 use labels::{Labels, bare_or_quoted, quoted};
@@ -87,7 +87,7 @@ impl<'a> Printer<'a> {
             return String::new();
         };
         let entry = self.sources.entry(id);
-        let (number, starts) = (entry.index(), entry.or_insert_with(|| line_starts(&source.text)));
+        let (number, starts) = (entry.index(), entry.or_insert_with(|| source.line_starts.to_vec()));
         let line = starts.partition_point(|start| *start <= span.start) - 1;
         let (column, length) = (u64::from(span.start - starts[line]) + 1, span.end.saturating_sub(span.start));
         format!("  at {number}:{}:{column}+{length}", line + source.first_line as usize)
@@ -115,7 +115,7 @@ impl<'a> Printer<'a> {
 
     fn sources(&mut self) {
         for (number, id) in std::mem::take(&mut self.sources).into_keys().enumerate() {
-            let Source { name, kind, text, first_line } = &self.program.sources[id];
+            let Source { name, kind, text, first_line, .. } = &self.program.sources[id];
             self.line(format!(
                 "\nsource {number} {}{} from line {first_line} {{",
                 quoted(name),
