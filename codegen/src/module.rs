@@ -29,7 +29,8 @@ pub(crate) struct Needs {
     pub lane: bool,
     pub subgroup: bool,
     pub items: bool,
-    pub group_faulted: bool,
+    /// The flag in which lanes vote, which must start as zero.
+    pub group_faulted: Option<String>,
 }
 
 impl Module<'_> {

@@ -112,7 +112,6 @@ fn head(module: &mut Module, reflection: &mut Reflection) -> String {
     let optional = [
         (needs.lane, "var<private> this_lane: i32;"),
         (needs.subgroup, "var<private> this_subgroup: vec2i; // This lane's position in it, and its size."),
-        (needs.group_faulted, "var<workgroup> group_faulted: u32;"),
         (
             needs.items,
             "struct Item { start: i32, position: i32, packed: i32, shape: vec4i }  // `start` counts 16 bytes.",

@@ -105,8 +105,8 @@ impl<'a> Entry<'_, 'a> {
         if needs.subgroup {
             code.line("this_subgroup = vec2i(i32(subgroup_lane), i32(subgroup_lanes));");
         }
-        if needs.group_faulted {
-            code.line("group_faulted = 0u;");
+        if let Some(flag) = &needs.group_faulted {
+            line!(code, "{flag} = 0u;");
             code.line("workgroupBarrier();");
         }
         code.append(body);

@@ -1,7 +1,6 @@
 //! Reductions as trees. Each thread accumulates for itself, each workgroup leaves one partial result,
 //! and the entry point `finish` combines those, so the order is the same in every run.
 
-use indexmap::IndexMap;
 use weft_graph::interpret::scalar;
 use weft_graph::ir::Builtin;
 use weft_graph::types::{Scalar, Type};
@@ -72,7 +71,7 @@ impl Reduced {
 
 impl Reductions {
     pub fn new(entry: &mut Entry) -> Option<Self> {
-        let (mut scalars, mut stride, mut scratches) = (Vec::new(), 0, IndexMap::new());
+        let (mut scalars, mut stride) = (Vec::new(), 0);
         for &(id, builtin) in &entry.survey.reductions {
             let resource = entry.resource(id);
             let ty = resource.ty.as_plain()?;
@@ -80,8 +79,7 @@ impl Reductions {
             let accumulator = entry.module.declarations.private(&format!("{}_share", resource.name), ty);
             for (variable, scalar) in updated_scalars(&accumulator, ty, builtin) {
                 let mut reduced = Reduced { variable, scalar, builtin, tree: String::new(), offset: stride };
-                let scratch = scratches.entry(held_as(scalar)).or_insert_with(|| entry.scratch(scalar));
-                reduced.tree = entry.tree(&reduced, scratch);
+                reduced.tree = entry.tree(&reduced);
                 scalars.push(reduced);
                 stride += scalar.size().max(4);
             }
@@ -158,17 +156,11 @@ impl Reductions {
 }
 
 impl Entry<'_, '_> {
-    fn scratch(&mut self, scalar: Scalar) -> String {
-        let (declarations, ty) = (&mut self.module.declarations, numeric(scalar, 1));
-        let name = declarations.names.global(&format!("scratch_{ty}"));
-        line!(declarations.globals, "var<workgroup> {name}: array<{ty}, {}>;", self.tiling.threads);
-        name
-    }
-
-    fn tree(&mut self, one: &Reduced, scratch: &str) -> String {
+    fn tree(&mut self, one: &Reduced) -> String {
         let (threads, mut body) = (self.tiling.threads, Code::default());
         let in_subgroups = self.module.target.divides_into_subgroups(threads) && one.scalar.size() == 4;
-        let declarations = &mut self.module.declarations;
+        let (declarations, ty) = (&mut self.module.declarations, numeric(one.scalar, 1));
+        let scratch = declarations.workgroup("scratch_space", &format!("array<{ty}, {threads}>"));
         if in_subgroups {
             self.module.needs.subgroup = true;
             let name = one.builtin.name();
@@ -192,7 +184,6 @@ impl Entry<'_, '_> {
             body.line("workgroupBarrier();");
         }
         body.line("return total;");
-        let ty = numeric(one.scalar, 1);
         declarations.helper(
             &format!("group_{}_{}", one.builtin.name(), one.scalar),
             &format!("(value: {ty}, lane: u32) -> {ty}"),

@@ -5,6 +5,7 @@ use weft_graph::ir::{Block, Instruction, Op, ValueId};
 
 use super::Writer;
 use super::values::Purity;
+use crate::memory::Reached;
 use crate::wgsl::{Code, line, operand, without_brackets};
 
 /// WGSL promises 127 levels of braces, where each `else if` counts as one.
@@ -13,6 +14,8 @@ const DEEPEST: usize = 110;
 const LONGEST_CHAIN: usize = 8;
 /// How many rounds a loop that steers barriers makes before its lanes ask each other whether any has faulted.
 const ROUNDS_A_VOTE: u32 = 1024;
+/// What votes and agreements take of the workgroup's memory.
+const SPARE_BYTES: u32 = 64;
 
 /// One test in a chain of `else if`.
 struct Arm<'a> {
@@ -167,19 +170,35 @@ impl<'a> Writer<'_, 'a> {
         self.exits.pop();
     }
 
+    fn has_spare_workgroup_memory(&self) -> bool {
+        self.module.memories.shared_bytes().saturating_add(SPARE_BYTES) <= self.module.target.workgroup_bytes
+    }
+
+    /// What a heap's table says, in a way that may steer barriers. Browsers take nothing that is read
+    /// from a writable buffer to be the same in all lanes.
+    pub(super) fn agreed(&mut self, op: &Op, heap: &Reached, ty: &str, found: String) -> String {
+        if !self.slice.contains(op) || !self.module.is_written(heap) || !self.has_spare_workgroup_memory() {
+            return found;
+        }
+        self.module.needs.lane = true;
+        let declarations = &mut self.module.declarations;
+        let shared = declarations.workgroup("agreed", ty);
+        let body = format!("if this_lane == 0 {{ {shared} = value; }}\nreturn workgroupUniformLoad(&{shared});");
+        format!("{}({found})", declarations.helper("of_first_lane", &format!("(value: {ty}) -> {ty}"), body))
+    }
+
     fn repeat(&mut self, body: &'a Block, steers_barriers: bool) {
         self.flush(Purity::Constant);
         let has_faulted = self.module.has_faulted();
-        let has_room = self.module.memories.shared_bytes() < self.module.target.workgroup_bytes;
+        let has_room = self.has_spare_workgroup_memory();
         if steers_barriers && !has_room {
             // With no word to vote in, a bound is all that can end it after a fault.
             let round = self.fresh("round");
             self.code.open(format_args!("for (var {round} = 0u; {round} < {}u; {round}++)", u32::MAX));
         } else if steers_barriers {
-            self.module.needs.group_faulted = true;
-            let vote = format!(
-                "if {has_faulted} {{ group_faulted = 1u; }}\nreturn workgroupUniformLoad(&group_faulted) != 0u;"
-            );
+            let flag = self.module.declarations.workgroup("group_faulted", "u32");
+            self.module.needs.group_faulted = Some(flag.clone());
+            let vote = format!("if {has_faulted} {{ {flag} = 1u; }}\nreturn workgroupUniformLoad(&{flag}) != 0u;");
             let (vote, round) =
                 (self.module.declarations.helper("any_lane_faulted", "() -> bool", vote), self.fresh("round"));
             self.code.open(format_args!("for (var {round} = 1u; ; {round}++)"));

@@ -33,6 +33,7 @@ impl<'a> Writer<'_, 'a> {
                 let (heap, index, wanted) =
                     (self.resource(*heap), self.take(*index), &self.function.resources[*item].ty);
                 let found = self.module.look_up(&heap, &index, wanted, Lookup::Item, span);
+                let found = self.agreed(&instruction.op, &heap, "Item", found);
                 self.name_item(*item, heap.origin, &found);
             }
             (Op::Resolve { item, handle }, _) => {
@@ -77,7 +78,8 @@ impl<'a> Writer<'_, 'a> {
             Op::Extent { resource, axis } => (self.module.extent(&self.resource(*resource), *axis), Purity::Pure),
             Op::Holds { heap, index, ty } => {
                 let (heap, index) = (self.resource(*heap), self.take(*index));
-                (self.module.look_up(&heap, &index, ty, Lookup::WhetherItFits, span), Purity::Faults)
+                let holds = self.module.look_up(&heap, &index, ty, Lookup::WhetherItFits, span);
+                (self.agreed(op, &heap, "bool", holds), Purity::Faults)
             }
             Op::Handle { heap, index } => {
                 let Type::Handle(wanted) = ty else { unreachable!("the verifier checks that a handle is one") };

@@ -28,6 +28,8 @@ pub(crate) struct Declarations {
     helpers: IndexMap<String, String>,
     /// The name of each constant, by its value.
     tables: IndexMap<String, String>,
+    /// The name of each variable of the workgroup's, by what it is for and its type.
+    scratch: IndexMap<(&'static str, String), String>,
     /// Structs, constants and variables.
     pub globals: Code,
     /// Whether anything has a loop, be it one that the user did not write.
@@ -46,6 +48,16 @@ impl Declarations {
 
     pub fn helpers(&self) -> impl Iterator<Item = String> {
         self.helpers.iter().map(|(text, name)| format!("fn {name}{text}"))
+    }
+
+    /// The one variable of the workgroup's that has this purpose and type.
+    pub fn workgroup(&mut self, purpose: &'static str, ty: &str) -> String {
+        let declare = || {
+            let name = self.names.global(purpose);
+            line!(self.globals, "var<workgroup> {name}: {ty};");
+            name
+        };
+        self.scratch.entry((purpose, ty.to_owned())).or_insert_with(declare).clone()
     }
 
     /// A variable of the thread's that all functions see.

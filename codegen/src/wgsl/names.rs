@@ -18,7 +18,6 @@ const OURS: &[&str] = &[
     "SITES",
     "this_lane",
     "this_subgroup",
-    "group_faulted",
     "global_heap",
     "sampler_linear_clamp",
     "sampler_linear_repeat",
