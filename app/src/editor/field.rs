@@ -59,8 +59,18 @@ pub fn claim_focus(ui: &Ui, id: Id) -> bool {
     ui.memory(|memory| memory.has_focus(id))
 }
 
-fn is_typing(ui: &Ui, id: Id) -> bool {
-    ui.data(|data| data.get_temp::<String>(id)).is_some()
+/// Ends the typing in a [`line`], if there is any, with what was typed or without.
+pub fn stop_typing(context: &egui::Context, keep: bool) -> bool {
+    let Some(id) = context.memory(|memory| memory.focused()).filter(|id| is_typing(context, *id)) else { return false };
+    context.memory_mut(|memory| memory.surrender_focus(id));
+    if !keep {
+        context.data_mut(|data| data.remove::<String>(id));
+    }
+    true
+}
+
+fn is_typing(context: &egui::Context, id: Id) -> bool {
+    context.data(|data| data.get_temp::<String>(id)).is_some()
 }
 
 /// A line of text that takes effect on Enter or when it is left, and not on Escape.
@@ -107,7 +117,7 @@ impl Field<'_> {
     /// The new text, if it was changed. The response is for a menu.
     pub fn show(&self, ui: &mut Ui, rect: Rect) -> (Option<String>, Option<Response>) {
         let typing = self.id.with("typing");
-        if is_typing(ui, typing) {
+        if is_typing(ui.ctx(), typing) {
             // A long expression is typed in a line that reaches past its card.
             let wide = rect.with_max_x(rect.left() + 3.0 * theme::card::WIDTH * self.zoom).intersect(ui.clip_rect());
             let rect =

@@ -15,8 +15,8 @@ const LOG_LINES: usize = 5_000;
 /// A slow graph runs in slow motion, so that its steps stay as small as its author meant.
 const LONGEST_STEP: f32 = 1.0 / 30.0;
 const STEP: f32 = 1.0 / 60.0;
-/// A frame that has run for this long is stopped by a pause, a reset or an edit.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A frame that has run for this long is stopped by a reset or an edit.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Live {
     engine: Engine,
@@ -130,7 +130,9 @@ impl Live {
         }
         if self.job.as_ref().is_none_or(|last| !last.asks_the_same(&job)) {
             self.was_idle = false;
-            self.interrupt();
+            if self.job.as_ref().is_some_and(|last| !last.means_the_same(&job)) {
+                self.interrupt();
+            }
             self.engine.compile(job.clone());
         }
         self.job = Some(job);
@@ -175,7 +177,7 @@ impl Live {
 
     pub fn play(&mut self, playing: bool) {
         self.playing = playing;
-        if playing { self.forget_faults() } else { self.interrupt() }
+        if playing { self.forget_faults(); }
     }
 
     fn forget_faults(&mut self) {

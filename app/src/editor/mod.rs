@@ -175,8 +175,10 @@ impl Editor {
     /// One frame of the window.
     pub fn show(&mut self, ui: &mut Ui) {
         self.receive();
-        let mut actions = self.read_input();
+        let (mut actions, commands) = (Vec::new(), self.read_input());
         self.show_panels(ui, &mut actions);
+        // After the panels, so that a command finds what was being typed.
+        actions.extend(commands.into_iter().map(Action::Command));
         self.picker.take_if(|picker| !picker.show(&self.context, &mut actions));
         self.show_dialog();
         self.peeked = None;
@@ -187,7 +189,7 @@ impl Editor {
         self.send();
     }
 
-    fn read_input(&mut self) -> Vec<Action> {
+    fn read_input(&mut self) -> Vec<Command> {
         let context = self.context.clone();
         if context.input(|input| input.viewport().close_requested()) && self.file.is_modified() {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -212,7 +214,9 @@ impl Editor {
         if commands.contains(&Command::Add) {
             context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         }
-        commands.into_iter().map(Action::Command).collect()
+        let undoes = commands.contains(&Command::Undo);
+        let was_typing = !commands.is_empty() && field::stop_typing(&context, !undoes);
+        if was_typing && undoes { Vec::new() } else { commands }
     }
 
     fn show_panels(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {

@@ -10,7 +10,7 @@ use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 use weft_app::editor::{Editor, Hardware, Setup};
 use weft_graph::document::{Document, Graph};
-use weft_runtime::Device;
+use weft_runtime::{Device, Processor};
 
 /// Only a test that fails waits this long.
 const DEADLINE: Duration = Duration::from_secs(45);
@@ -31,17 +31,25 @@ pub fn document(source: &str, main: &str) -> String {
 
 impl Driver {
     pub fn open(text: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("test.ron"), text).unwrap();
-        Self::start(folder.into(), Some("test.ron"))
+        Self::open_on(text, DEVICE.clone().into())
     }
 
-    pub fn start(folder: Arc<TempDir>, file: Option<&str>) -> Self {
-        let hardware = Hardware { processor: DEVICE.clone().into(), device: DEVICE.clone(), window: None };
+    pub fn open_on(text: &str, processor: Processor) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("test.ron"), text).unwrap();
+        Self::start_on(folder.into(), "test.ron", processor)
+    }
+
+    pub fn start(folder: Arc<TempDir>, file: &str) -> Self {
+        Self::start_on(folder, file, DEVICE.clone().into())
+    }
+
+    fn start_on(folder: Arc<TempDir>, file: &str, processor: Processor) -> Self {
+        let hardware = Hardware { processor, device: DEVICE.clone(), window: None };
         let setup = Setup { hardware, storage: folder.path().join("storage"), has_system_dialogs: false };
-        let file = file.map(|name| folder.path().join(name));
+        let file = folder.path().join(file);
         let show = move |ui: &mut egui::Ui, editor: &mut Option<Editor>| {
-            editor.get_or_insert_with(|| Editor::new(ui.ctx(), setup.clone(), file.as_deref()).unwrap()).show(ui);
+            editor.get_or_insert_with(|| Editor::new(ui.ctx(), setup.clone(), Some(&file)).unwrap()).show(ui);
         };
         let harness =
             Harness::builder().with_size([1800.0, 1100.0]).with_step_dt(1.0 / 60.0).build_ui_state(show, None);
@@ -202,10 +210,15 @@ impl Driver {
         self.drag_between(self.at(label), self.at(label) + by);
     }
 
-    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+    /// Does not wait for the outcome.
+    pub fn tap(&mut self, modifiers: Modifiers, key: Key) {
         for pressed in [true, false] {
             self.send(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
         }
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.tap(modifiers, key);
         self.settle();
     }
 

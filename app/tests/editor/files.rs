@@ -74,16 +74,16 @@ fn closing_the_window_with_unsaved_changes_asks_first() {
 fn unsaved_work_is_recovered_by_the_next_editor_but_not_while_its_own_lives() {
     let editor = edited();
     let folder = editor.folder.clone();
-    assert!(!Driver::start(folder.clone(), Some("other.ron")).shows("Recover"));
+    assert!(!Driver::start(folder.clone(), "other.ron").shows("Recover"));
     drop(editor);
-    let mut next = Driver::start(folder.clone(), Some("other.ron"));
+    let mut next = Driver::start(folder.clone(), "other.ron");
     next.click("Recover");
     next.press(Key::Space);
     next.wait_for("22");
     next.command(Key::S);
     assert!(fs::read_to_string(next.path()).unwrap().contains("22"));
     drop(next);
-    assert!(!Driver::start(folder, Some("other.ron")).shows("Recover"));
+    assert!(!Driver::start(folder, "other.ron").shows("Recover"));
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_dropped_data_file_becomes_an_input_that_is_still_found_from_another_folder(
     fs::create_dir(editor.file("below")).unwrap();
     editor.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
     editor.enter(&editor.file("below/moved.ron").to_string_lossy());
-    Driver::start(editor.folder.clone(), Some("below/moved.ron")).wait_for("min 1.5   max 8");
+    Driver::start(editor.folder.clone(), "below/moved.ron").wait_for("min 1.5   max 8");
 }
 
 #[test]
@@ -135,4 +135,13 @@ fn the_menu_exports() {
     editor.enter(&editor.file("out").to_string_lossy());
     editor.wait_for_part("Exported ");
     assert!(weft_runtime::is_export(&editor.file("out")));
+}
+
+#[test]
+fn saving_takes_what_is_still_being_typed() {
+    let mut editor = Driver::open(&showing("11"));
+    editor.click("Value n");
+    editor.write("987");
+    editor.command(Key::S);
+    assert!(fs::read_to_string(editor.path()).unwrap().contains("987"));
 }

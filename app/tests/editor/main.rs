@@ -50,7 +50,7 @@ fn the_tutorial_can_be_followed() {
         editor.add(query);
         editor.press(Key::L);
     };
-    let editor = &mut Driver::start(tempfile::tempdir().unwrap().into(), Some("test.ron"));
+    let editor = &mut Driver::start(tempfile::tempdir().unwrap().into(), "test.ron");
     editor.press(Key::Space);
 
     type_next(editor);

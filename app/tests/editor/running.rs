@@ -113,3 +113,32 @@ fn measuring_lists_the_nodes() {
     editor.wait_for("rows");
     assert!(editor.shows(" ms, 0.0 MB"));
 }
+
+#[test]
+fn an_input_has_the_value_last_given_however_it_got_there() {
+    let main = r#"inputs: {"n": Input(type: "i32", default: "1")}, outputs: {"n": Wire("n")}"#;
+    let mut editor = Driver::open(&document("const FIVE: i32 = 5;", main));
+    for (typed, shown) in [("20", "20"), ("FIVE * 6", "30"), ("40", "40"), ("4.5", "1 error"), ("50", "50")] {
+        editor.fill("Value n", typed);
+        editor.wait_for(shown);
+    }
+    (0..2).for_each(|_| editor.command(Key::Z));
+    editor.wait_for("40");
+    editor.fill("Value n", " ");
+    editor.wait_for_part("has no value");
+}
+
+#[test]
+fn an_endless_kernel_is_stopped_by_mending_it() {
+    let source = "#[kernel] fn spin(step: i32) -> i32 { let mut n = 0; while n != 7 { n += step; } n }";
+    let main = r#"nodes: {"spin": Kernel(name: "spin", args: {"step": Value("1")})}, outputs: {"out": Wire("spin.out")}"#;
+    let mut editor = Driver::open_on(&document(source, main), weft_runtime::Processor::Interpreter);
+    editor.click("Value spin.step");
+    editor.write("0");
+    editor.tap(egui::Modifiers::NONE, Key::Enter);
+    let start = std::time::Instant::now();
+    editor.wait_until("that it has run for long", |_| start.elapsed().as_secs() > 8);
+    assert!(!editor.editor().is_settled());
+    editor.command(Key::Z);
+    editor.wait_for("7");
+}

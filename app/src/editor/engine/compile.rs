@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use weft_graph::check::{Catalogue, Checked, Outline};
+use weft_graph::check::{self, Catalogue, Checked, Outline};
 use weft_graph::document::edit::{fresh_name, root};
 use weft_graph::document::{Argument, Document, Node, OUTPUTS};
 use weft_graph::ir::Origin;
+use weft_graph::value::Value;
 use weft_graph::{Diagnostic, Project};
 use weft_runtime::{Error, Module, Options, Processor};
 
-use super::{Event, Outbox};
+use super::{Event, Outbox, Request};
 use crate::editor::trail::{MAIN, Target};
 
 #[derive(Clone)]
@@ -29,7 +30,7 @@ pub struct Job {
 
 impl Job {
     /// Whether the two differ only in their layout and in what is looked at.
-    fn means_the_same(&self, other: &Job) -> bool {
+    pub fn means_the_same(&self, other: &Job) -> bool {
         let (own, others) = (&self.document, &other.document);
         (&self.file, self.disk_changes, &self.graph) == (&other.file, other.disk_changes, &other.graph)
             && (Arc::ptr_eq(own, others)
@@ -38,6 +39,21 @@ impl Job {
 
     pub fn asks_the_same(&self, other: &Job) -> bool {
         self.means_the_same(other) && self.targets == other.targets && self.with_generated == other.with_generated
+    }
+
+    /// The inputs' new values, if nothing else has changed since the job that made this module.
+    fn new_values(&self, old: &Job, module: &Module) -> Option<Vec<(String, Value)>> {
+        let (graph, mut expected) = (self.graph.as_ref()?, Document::clone(&old.document));
+        let (inputs, mut values) = (&self.document.graphs.get(graph)?.inputs, Vec::new());
+        for (name, before) in &mut expected.graphs.get_mut(graph)?.inputs {
+            let now = inputs.get(name)?;
+            if now.default != before.default && before.default.is_some() && now.ty.is_some() && now.file.is_none() {
+                let ty = module.input_type(name).ok()?;
+                values.push((name.clone(), check::constant(name, now.default.as_ref().filter(|text| is_literal(text))?, &ty).ok()?));
+                before.default.clone_from(&now.default);
+            }
+        }
+        self.asks_the_same(&Job { document: expected.into(), ..old.clone() }).then_some(values)
     }
 }
 
@@ -70,6 +86,8 @@ pub(super) struct Compiler {
     outbox: Outbox,
     /// What the running module was made from, with the targets that it can show.
     running: Option<Job>,
+    /// The last job and its module, if that had no errors.
+    clean: Option<(Job, Module)>,
 }
 
 fn project(document: Document, file: &Path) -> Project {
@@ -78,10 +96,22 @@ fn project(document: Document, file: &Path) -> Project {
 
 impl Compiler {
     pub fn new(processor: Processor, outbox: Outbox) -> Self {
-        Self { processor, outbox, running: None }
+        Self { processor, outbox, running: None, clean: None }
     }
 
-    pub fn compile(&mut self, job: &Job) -> Option<Built> {
+    /// A slider's new value goes to the running module, with nothing checked or compiled.
+    pub fn serve(&mut self, job: Job) -> Request {
+        if let Some((old, module)) = self.clean.take()
+            && let Some(values) = job.new_values(&old, &module)
+        {
+            self.running.iter_mut().for_each(|running| running.document = job.document.clone());
+            self.clean = Some((job, module));
+            return Request::Set(values);
+        }
+        Request::Load(self.compile(&job))
+    }
+
+    fn compile(&mut self, job: &Job) -> Option<Built> {
         let project = project(Document::clone(&job.document), &job.file);
         let mut checked = project.check();
         let has_errors = !checked.diagnostics().is_empty();
@@ -102,6 +132,7 @@ impl Compiler {
         let generated = built.as_ref().filter(|_| job.with_generated).map(|built| self.generated(&built.module));
         self.outbox.send(Event::Compiled { stale: built.is_none() && self.running.is_some(), generated });
         built.inspect(|built| {
+            self.clean = (!has_errors).then(|| (job.clone(), built.module.clone()));
             self.running = Some(Job { targets: built.outputs.keys().cloned().collect(), ..job.clone() })
         })
     }
@@ -150,6 +181,12 @@ pub fn export(job: &Job, folder: &Path) -> String {
         Ok(files) => format!("Exported {} files to {}", files.len(), folder.display()),
         Err(error) => format!("Not exported: {}", error.diagnostics().0.first().map_or("", |first| &first.message)),
     }
+}
+
+/// Whether a constant names nothing that a document could define.
+fn is_literal(text: &str) -> bool {
+    let numbers = ["vec2(", "vec3(", "vec4("].iter().find_map(|maker| text.strip_prefix(maker)?.strip_suffix(')'));
+    text.parse::<bool>().is_ok() || numbers.unwrap_or(text).split(',').all(|number| number.trim().parse().is_ok_and(f64::is_finite))
 }
 
 fn output_of(path: &str) -> Option<&str> {

@@ -20,6 +20,7 @@ use eframe::egui_wgpu::RenderState;
 use egui::mutex::Mutex;
 pub use painter::Picture;
 pub use sight::{Body, Branch, Detail, Look, Mode, Sight};
+use weft_graph::value::Value;
 use weft_graph::{Diagnostic, Subject};
 use weft_runtime::{Canceller, Device, NodeTime, Processor};
 
@@ -49,6 +50,8 @@ pub struct Pointer {
 pub enum Request {
     /// `None` if the module that is running should go on.
     Load(Option<compile::Built>),
+    /// New values for inputs, until the next module brings its own.
+    Set(Vec<(String, Value)>),
     Watch(Vec<(Target, Look)>),
     /// Runs the next frame, this many seconds after the last.
     Advance(f32, Pointer),
@@ -167,7 +170,7 @@ impl Engine {
         let loader = runner.clone();
         let compiler = spawn(&outbox, move |mut jobs: Vec<Job>| {
             if let Some(latest) = jobs.pop() {
-                loader.send(Request::Load(compiler.compile(&latest)));
+                loader.send(compiler.serve(latest));
             }
         });
         Self { compiler, runner, outbox, events }

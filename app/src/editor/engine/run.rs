@@ -1,6 +1,6 @@
 //! Runs frames, and looks at what they leave.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -19,6 +19,8 @@ pub(super) struct Runner {
     painter: Painter,
     session: Option<Session>,
     outputs: HashMap<Target, String>,
+    /// The inputs that have been given values directly.
+    set_inputs: HashSet<String>,
     watched: Vec<(Target, Look)>,
     sights: Sights,
     /// The frame that the States are ready for.
@@ -44,6 +46,7 @@ impl Runner {
             outbox,
             session: None,
             outputs: HashMap::new(),
+            set_inputs: HashSet::new(),
             watched: Vec::new(),
             sights: Sights::new(),
             next: Frame::headless(0),
@@ -53,26 +56,28 @@ impl Runner {
     }
 
     pub fn serve(&mut self, requests: Vec<Request>) {
-        match self.try_serve(requests) {
-            Ok(()) => {}
-            Err(error) => self.fail(&error),
-        }
-    }
-
-    fn fail(&mut self, error: &Error) {
+        let Err(error) = self.try_serve(requests) else { return };
         // A frame that fails resets the States.
         (self.next, self.shown) = (Frame::headless(0), Shown::Nothing);
-        self.outbox.send(Event::Faulted(error.diagnostics().0));
+        self.outbox.send(match error {
+            Error::Cancelled => Event::Said("Stopped a long frame, and went back to the first".to_owned()),
+            _ => Event::Faulted(error.diagnostics().0),
+        });
     }
 
     /// Changes come first, so that a frame which fails loses none of them.
     fn try_serve(&mut self, requests: Vec<Request>) -> Result<(), Error> {
-        let (mut built, mut outdated, mut work) = (None, false, Vec::new());
+        let (mut built, mut values, mut outdated, mut work) = (None, Vec::new(), false, Vec::new());
         for request in requests {
             match request {
                 Request::Load(newer) => {
                     newer.iter().filter(|newer| newer.is_new).for_each(|_| self.outbox.send(Event::Changed));
+                    values.retain(|_| newer.is_none());
                     built = newer.or(built);
+                }
+                Request::Set(newer) => {
+                    self.outbox.send(Event::Changed);
+                    values.extend(newer);
                 }
                 Request::Watch(watched) => self.watched = watched,
                 Request::Reset => {
@@ -86,6 +91,11 @@ impl Runner {
             self.load(built)?;
             outdated = true;
         }
+        for (name, value) in values {
+            self.session.iter_mut().try_for_each(|session| session.set(&name, value.clone()))?;
+            self.set_inputs.insert(name);
+            outdated = true;
+        }
         if outdated && !matches!(work.first(), Some(Request::Advance(..))) {
             self.run(Shown::Next)?;
         }
@@ -94,12 +104,16 @@ impl Runner {
     }
 
     fn load(&mut self, built: Built) -> Result<(), Error> {
-        match &mut self.session {
-            Some(session) => session.replace(&built.module)?,
-            None => {
-                let session = self.session.insert(Session::new(&self.hardware.processor, &built.module)?);
-                self.outbox.send(Event::Started(session.canceller()));
-            }
+        // A session keeps what was set, so those inputs are set to their new defaults. Without one, it starts afresh.
+        let set = built.module.inputs().iter().filter(|input| self.set_inputs.contains(&input.name));
+        let defaults: Option<Vec<_>> = set.map(|input| Some((&input.name, input.default.clone().filter(|_| input.file.is_none())?))).collect();
+        if let Some((session, defaults)) = self.session.as_mut().zip(defaults) {
+            session.replace(&built.module)?;
+            defaults.into_iter().try_for_each(|(name, value)| session.set(name, value))?;
+        } else {
+            let session = self.session.insert(Session::new(&self.hardware.processor, &built.module)?);
+            self.outbox.send(Event::Started(session.canceller()));
+            (self.next, self.set_inputs) = (Frame::headless(0), HashSet::new());
         }
         self.outputs = built.outputs;
         Ok(())
