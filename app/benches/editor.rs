@@ -10,6 +10,8 @@ use driver::{Driver, document};
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, TouchPhase, vec2};
 
 const NODES: usize = 1_000;
+/// Enough to fill the cache of pipelines.
+const CACHED_EDITS: usize = 300;
 const ROUNDS: usize = 41;
 
 fn median(mut work: impl FnMut(usize)) -> f64 {
@@ -64,21 +66,42 @@ fn wait(driver: &mut Driver) {
     }
 }
 
-/// Prints how long a gesture takes to be shown, and how many pipelines it compiles.
+/// Prints how long a gesture takes to be shown, and how many shaders it changes.
 fn time_edits(name: &str, driver: &mut Driver, mut gesture: impl FnMut(&mut Driver, usize)) {
-    let before = driver.editor().compiled_pipelines();
+    let before = driver.editor().new_shaders();
     let time = median(|round| {
         gesture(driver, round);
         wait(driver);
     });
     assert!(!driver.shows("error"), "{:?}", driver.texts());
-    let compiled = (driver.editor().compiled_pipelines() - before) as f64 / ROUNDS as f64;
-    println!("{name:<40}{time:7.2} ms, {compiled:.1} pipelines compiled");
+    let compiled = (driver.editor().new_shaders() - before) as f64 / ROUNDS as f64;
+    println!("{name:<40}{time:7.2} ms, {compiled:.1} new shaders");
+}
+
+/// Replaces the four digits before the cursor.
+fn retype(driver: &mut Driver, number: usize) {
+    let backspace = Event::Key {
+        key: Key::Backspace,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    driver.harness.input_mut().events.extend(std::iter::repeat_n(backspace, 4));
+    driver.write(&format!("{:04}", number + 1));
+}
+
+/// What the process and the device hold, where the system tells.
+fn print_memory(when: &str) {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let host = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("?").trim();
+    let device = driver::DEVICE.wgpu().generate_allocator_report().map(|report| report.total_allocated_bytes / 1024);
+    println!("{when:<40}host {host}, device {} kB", device.map_or("?".to_owned(), |size| size.to_string()));
 }
 
 fn edits() {
     let source = "#[kernel] fn rings(scale: f32, #[shape(512, 512)] out: &mut NdArray<f32, 2>) {
-        for at in out { out[at] = (at.as_vec2().length() * scale).sin() * 1.0; }}";
+        for at in out { out[at] = (at.as_vec2().length() * scale).sin() * 1.5000; }}";
     let main = r#"inputs: {"scale": Input(type: "f32", default: "0.1", range: (0, 1))},
         nodes: {
             "rings": Kernel(name: "rings", args: {"scale": Wire("scale")}),
@@ -87,10 +110,15 @@ fn edits() {
         },
         outputs: {"image": Wire("edges.out")}"#;
     let mut driver = Driver::open(&document(source, main));
-    driver.click("Kernel source");
-    driver.command(Key::End);
-    (0.."; }}".len()).for_each(|_| driver.press(Key::ArrowLeft));
-    time_edits("an edit to one kernel", &mut driver, |driver, round| driver.write(&format!(" + {}.5", round + 1)));
+    let shaders = driver.editor().new_shaders();
+    let place_cursor = |driver: &mut Driver| {
+        driver.click("Kernel source");
+        driver.command(Key::End);
+        (0.."; }}".len()).for_each(|_| driver.press(Key::ArrowLeft));
+    };
+    place_cursor(&mut driver);
+    time_edits("an edit to one kernel", &mut driver, |driver, round| retype(driver, round));
+    println!("{:<40}{:7}", "shaders in that graph", shaders);
 
     let start = driver.at("Setting scale");
     let along = |pixels: usize| Pos2::new(start.x + 10.0 + 2.0 * pixels as f32, start.y);
@@ -98,6 +126,15 @@ fn edits() {
     wait(&mut driver);
     time_edits("a step of a slider", &mut driver, |driver, round| driver.send(Event::PointerMoved(along(round + 1))));
     driver.button(along(ROUNDS), PointerButton::Primary, false);
+
+    place_cursor(&mut driver);
+    for edit in 1..=CACHED_EDITS + 1_000 {
+        retype(&mut driver, ROUNDS + edit);
+        wait(&mut driver);
+        if edit % 1_000 == CACHED_EDITS {
+            print_memory(&format!("after {edit} more edits"));
+        }
+    }
 }
 
 fn main() {

@@ -28,10 +28,6 @@ pub struct Dock {
 }
 
 impl Dock {
-    pub fn shows_generated(&self) -> bool {
-        matches!(self.tab, Tab::Wgsl | Tab::Ir)
-    }
-
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             let lines = scene.live.problems().count() + scene.live.log.len();
@@ -73,9 +69,9 @@ impl Dock {
 }
 
 fn generated(scene: &Scene, tab: Tab) -> String {
-    let Some(generated) = &scene.live.generated else { return String::new() };
     let is_selected = |origin| scene.selection.iter().any(|node| scene.trail.leads_to(origin, node));
-    let chosen = generated.iter().filter(|shader| scene.selection.is_empty() || shader.nodes.iter().any(is_selected));
+    let chosen =
+        scene.live.shaders.iter().filter(|shader| scene.selection.is_empty() || shader.nodes.iter().any(is_selected));
     let texts: Vec<_> = chosen.map(|shader| if tab == Tab::Ir { shader.ir.as_str() } else { &shader.wgsl }).collect();
     if texts.is_empty() {
         "// No shader: this runs on the host, or no output needs it.".to_owned()

@@ -94,7 +94,6 @@ impl Editor {
             disk_changes: self.disk_changes,
             graph: (!self.is_held).then(|| self.trail.root.clone()),
             targets: watched.iter().map(|(target, _)| target.clone()).collect(),
-            with_generated: self.dock.shows_generated(),
         };
         self.live.follow(job, watched);
         if self.is_hunting {

@@ -1,14 +1,14 @@
 //! The running document as the window knows it: what the engine has found, and whether it plays.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use weft_graph::check::Outline;
 use weft_graph::{Diagnostic, Subject};
-use weft_runtime::{Canceller, NodeTime};
+use weft_runtime::{Canceller, NodeShader, NodeTime};
 
-use super::engine::{Analysis, Engine, Event, Generated, Hardware, Job, Look, Pointer, Request, Seen};
+use super::engine::{Analysis, Engine, Event, Hardware, Job, Look, Pointer, Request, Seen};
 use super::trail::{Target, Trail};
 
 const LOG_LINES: usize = 5_000;
@@ -37,7 +37,9 @@ pub struct Live {
     pub seen: Seen,
     /// An older version runs, because this one has errors.
     pub is_stale: bool,
-    pub generated: Option<Vec<Generated>>,
+    pub shaders: Vec<NodeShader>,
+    /// How many shaders so far were not in the version before.
+    pub new_shaders: usize,
     pub log: VecDeque<(String, Subject)>,
     pub times: Vec<NodeTime>,
 }
@@ -60,7 +62,7 @@ pub fn cost_text(time: Duration, bytes: u64) -> String {
 impl Live {
     pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
         let (job, watched, canceller, advanced_at, refusals, faults) = Default::default();
-        let (analysis, findings, seen, is_stale, generated, log, times) = Default::default();
+        let (analysis, findings, seen, is_stale, shaders, new_shaders, log, times) = Default::default();
         let (engine, was_idle, playing) = (Engine::start(context, hardware), false, true);
         Self {
             engine,
@@ -76,7 +78,8 @@ impl Live {
             findings,
             seen,
             is_stale,
-            generated,
+            shaders,
+            new_shaders,
             log,
             times,
         }
@@ -95,8 +98,9 @@ impl Live {
                     self.analysis = analysis;
                     self.refusals.clear();
                 }
-                Event::Compiled { stale, generated } => {
-                    (self.is_stale, self.generated) = (stale, generated.or(self.generated.take()))
+                Event::Compiled { stale, shaders } => {
+                    self.is_stale = stale;
+                    shaders.into_iter().for_each(|shaders| self.take_shaders(shaders));
                 }
                 Event::Started(canceller) => self.canceller = Some(canceller),
                 Event::Changed => (self.faults, self.times) = Default::default(),
@@ -112,6 +116,12 @@ impl Live {
             }
         }
         remarks
+    }
+
+    fn take_shaders(&mut self, shaders: Vec<NodeShader>) {
+        let old: HashSet<_> = self.shaders.iter().map(|shader| &shader.wgsl).collect();
+        self.new_shaders += shaders.iter().filter(|shader| !old.contains(&shader.wgsl)).count();
+        self.shaders = shaders;
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -177,7 +187,9 @@ impl Live {
 
     pub fn play(&mut self, playing: bool) {
         self.playing = playing;
-        if playing { self.forget_faults(); }
+        if playing {
+            self.forget_faults();
+        }
     }
 
     fn forget_faults(&mut self) {

@@ -162,9 +162,9 @@ impl Editor {
         self.live.is_settled()
     }
 
-    /// How many pipelines the open document has needed so far.
-    pub fn compiled_pipelines(&self) -> u64 {
-        self.live.seen.compiled_pipelines
+    /// How many shaders so far were not in the version of the document before.
+    pub fn new_shaders(&self) -> usize {
+        self.live.new_shaders
     }
 
     fn scene<'a>(&'a self, viewed: Option<&'a Target>) -> Scene<'a> {

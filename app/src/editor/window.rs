@@ -61,9 +61,10 @@ impl eframe::App for Window {
 }
 
 impl Drop for Window {
-    /// Drawing panics if it is the first to meet the loss.
+    /// Drawing panics if it is the first to meet the loss, which wgpu may tell only when polled.
     fn drop(&mut self) {
         if std::thread::panicking() {
+            _ = self.editor.setup.hardware.device.wgpu().poll(wgpu::PollType::Poll);
             self.restart_if_lost();
         }
     }

@@ -58,10 +58,11 @@ fn a_box_selects_and_a_drag_moves_the_selection() {
 #[test]
 fn a_slider_drag_is_one_step_and_compiles_no_shader() {
     let mut editor = chain();
-    let pipelines = editor.editor().compiled_pipelines();
+    let shaders = editor.editor().new_shaders();
+    assert!(shaders > 0);
     as_one_step(&mut editor, |editor| editor.drag_by("Value grow.by", vec2(400.0, 0.0)));
     editor.wait_for("30.0");
-    assert_eq!(editor.editor().compiled_pipelines(), pipelines);
+    assert_eq!(editor.editor().new_shaders(), shaders);
 }
 
 #[test]

@@ -15,7 +15,8 @@ use weft_runtime::{Device, Processor};
 /// Only a test that fails waits this long.
 const DEADLINE: Duration = Duration::from_secs(45);
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(None, false).expect("the editor's tests need a GPU"));
+pub static DEVICE: LazyLock<Device> =
+    LazyLock::new(|| Device::open(None, false).expect("the editor's tests need a GPU"));
 
 pub struct Driver {
     pub harness: Harness<'static, Option<Editor>>,

@@ -131,7 +131,8 @@ fn an_input_has_the_value_last_given_however_it_got_there() {
 #[test]
 fn an_endless_kernel_is_stopped_by_mending_it() {
     let source = "#[kernel] fn spin(step: i32) -> i32 { let mut n = 0; while n != 7 { n += step; } n }";
-    let main = r#"nodes: {"spin": Kernel(name: "spin", args: {"step": Value("1")})}, outputs: {"out": Wire("spin.out")}"#;
+    let main =
+        r#"nodes: {"spin": Kernel(name: "spin", args: {"step": Value("1")})}, outputs: {"out": Wire("spin.out")}"#;
     let mut editor = Driver::open_on(&document(source, main), weft_runtime::Processor::Interpreter);
     editor.click("Value spin.step");
     editor.write("0");

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use weft_graph::check::{self, Catalogue, Checked, Outline};
 use weft_graph::document::edit::{fresh_name, root};
 use weft_graph::document::{Argument, Document, Node, OUTPUTS};
-use weft_graph::ir::Origin;
 use weft_graph::value::Value;
 use weft_graph::{Diagnostic, Project};
 use weft_runtime::{Error, Module, Options, Processor};
@@ -25,7 +24,6 @@ pub struct Job {
     pub graph: Option<String>,
     /// The values to keep for looking at. The first is the viewer's.
     pub targets: Vec<Target>,
-    pub with_generated: bool,
 }
 
 impl Job {
@@ -38,7 +36,7 @@ impl Job {
     }
 
     pub fn asks_the_same(&self, other: &Job) -> bool {
-        self.means_the_same(other) && self.targets == other.targets && self.with_generated == other.with_generated
+        self.means_the_same(other) && self.targets == other.targets
     }
 
     /// The inputs' new values, if nothing else has changed since the job that made this module.
@@ -49,7 +47,10 @@ impl Job {
             let now = inputs.get(name)?;
             if now.default != before.default && before.default.is_some() && now.ty.is_some() && now.file.is_none() {
                 let ty = module.input_type(name).ok()?;
-                values.push((name.clone(), check::constant(name, now.default.as_ref().filter(|text| is_literal(text))?, &ty).ok()?));
+                values.push((
+                    name.clone(),
+                    check::constant(name, now.default.as_ref().filter(|text| is_literal(text))?, &ty).ok()?,
+                ));
                 before.default.clone_from(&now.default);
             }
         }
@@ -64,13 +65,6 @@ pub struct Analysis {
     pub catalogue: Catalogue,
     /// The files that the document imports.
     pub files: Vec<PathBuf>,
-}
-
-/// A shader, and the nodes that it works for.
-pub struct Generated {
-    pub nodes: Vec<Origin>,
-    pub wgsl: String,
-    pub ir: String,
 }
 
 pub struct Built {
@@ -129,8 +123,8 @@ impl Compiler {
         };
         let built =
             built.filter(|built| !(has_errors && job.targets.first().is_some_and(|viewed| lost(built, viewed))));
-        let generated = built.as_ref().filter(|_| job.with_generated).map(|built| self.generated(&built.module));
-        self.outbox.send(Event::Compiled { stale: built.is_none() && self.running.is_some(), generated });
+        let shaders = built.as_ref().and_then(|built| built.module.shaders(&self.processor).ok());
+        self.outbox.send(Event::Compiled { stale: built.is_none() && self.running.is_some(), shaders });
         built.inspect(|built| {
             self.clean = (!has_errors).then(|| (job.clone(), built.module.clone()));
             self.running = Some(Job { targets: built.outputs.keys().cloned().collect(), ..job.clone() })
@@ -161,11 +155,6 @@ impl Compiler {
         outputs.retain(|_, name| module.output_type(name).is_ok());
         Ok(Built { module, outputs, is_new: self.running.as_ref().is_none_or(|old| !old.means_the_same(job)) })
     }
-
-    fn generated(&self, module: &Module) -> Vec<Generated> {
-        let shaders = module.shaders(&self.processor).unwrap_or_default().into_iter();
-        shaders.map(|shader| Generated { nodes: shader.nodes, wgsl: shader.wgsl, ir: shader.ir }).collect()
-    }
 }
 
 /// Writes a portable export, and says how it went.
@@ -186,7 +175,8 @@ pub fn export(job: &Job, folder: &Path) -> String {
 /// Whether a constant names nothing that a document could define.
 fn is_literal(text: &str) -> bool {
     let numbers = ["vec2(", "vec3(", "vec4("].iter().find_map(|maker| text.strip_prefix(maker)?.strip_suffix(')'));
-    text.parse::<bool>().is_ok() || numbers.unwrap_or(text).split(',').all(|number| number.trim().parse().is_ok_and(f64::is_finite))
+    text.parse::<bool>().is_ok()
+        || numbers.unwrap_or(text).split(',').all(|number| number.trim().parse().is_ok_and(f64::is_finite))
 }
 
 fn output_of(path: &str) -> Option<&str> {

@@ -15,14 +15,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-pub use compile::{Analysis, Generated, Job};
+pub use compile::{Analysis, Job};
 use eframe::egui_wgpu::RenderState;
 use egui::mutex::Mutex;
 pub use painter::Picture;
 pub use sight::{Body, Branch, Detail, Look, Mode, Sight};
 use weft_graph::value::Value;
 use weft_graph::{Diagnostic, Subject};
-use weft_runtime::{Canceller, Device, NodeTime, Processor};
+use weft_runtime::{Canceller, Device, NodeShader, NodeTime, Processor};
 
 use super::trail::Target;
 
@@ -65,7 +65,7 @@ pub enum Event {
     /// Whether an older module goes on running because of errors.
     Compiled {
         stale: bool,
-        generated: Option<Vec<Generated>>,
+        shaders: Option<Vec<NodeShader>>,
     },
     Started(Canceller),
     /// Another version of the document is about to run.
@@ -86,7 +86,6 @@ pub struct Seen {
     pub milliseconds: f32,
     /// Whether one frame can differ from the next.
     pub animated: bool,
-    pub compiled_pipelines: u64,
 }
 
 /// The sending end of a thread's work, which counts what is not yet done.

@@ -106,7 +106,8 @@ impl Runner {
     fn load(&mut self, built: Built) -> Result<(), Error> {
         // A session keeps what was set, so those inputs are set to their new defaults. Without one, it starts afresh.
         let set = built.module.inputs().iter().filter(|input| self.set_inputs.contains(&input.name));
-        let defaults: Option<Vec<_>> = set.map(|input| Some((&input.name, input.default.clone().filter(|_| input.file.is_none())?))).collect();
+        let defaults: Option<Vec<_>> =
+            set.map(|input| Some((&input.name, input.default.clone().filter(|_| input.file.is_none())?))).collect();
         if let Some((session, defaults)) = self.session.as_mut().zip(defaults) {
             session.replace(&built.module)?;
             defaults.into_iter().try_for_each(|(name, value)| session.set(name, value))?;
@@ -185,7 +186,6 @@ impl Runner {
             frame: self.next.index - i32::from(self.shown == Shown::Last),
             milliseconds: self.milliseconds,
             animated: session.module().is_animated(),
-            compiled_pipelines: session.statistics().compiled_pipelines,
         }));
         Ok(())
     }
