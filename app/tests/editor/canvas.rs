@@ -233,16 +233,18 @@ fn the_wheel_zooms_about_the_pointer_and_f_fits_again() {
 
 #[test]
 fn every_example_opens_without_errors_or_overlapping_nodes() {
-    let mut editor = Driver::open(&document("", ""));
     for example in weft_assets::examples() {
+        // The interpreter can be stopped in mid-frame, and the library's tests run the examples.
+        let mut editor = Driver::open_on(&document("", ""), weft_runtime::Processor::Interpreter);
         editor.click("Button: Examples and recent files…");
-        // Leaving at once spares the device the frames.
         let tile = editor.at(&format!("Example {}", example.name.trim_end_matches(".ron").replace('_', " ")));
         editor.button(tile, PointerButton::Primary, true);
         editor.button(tile, PointerButton::Primary, false);
-        editor.press(Key::Space);
+        editor.wait_until("its shaders", |editor| editor.editor().new_shaders() > 0);
+        editor.step();
         let nodes: Vec<_> = editor.texts().into_iter().filter(|text| text.starts_with("Node ")).collect();
         assert!(editor.texts().iter().any(|text| text == "Console"), "{} has errors", example.name);
+        assert!(nodes.len() > 5, "{} shows only {nodes:?}", example.name);
         for (at, node) in nodes.iter().enumerate() {
             assert!(editor.rect("Canvas").contains_rect(editor.rect(node)), "{node} of {} is cut off", example.name);
             let covered = nodes[..at].iter().find(|other| editor.rect(other).intersects(editor.rect(node)));

@@ -6,7 +6,7 @@ use weft_graph::document::Point;
 use super::{Board, Kind, Wire};
 use crate::editor::theme::card;
 
-const MOST_BANDS: usize = 64;
+const WIDEST_BAND: usize = 128;
 
 impl Board {
     /// The cards in an order in which each comes after all that it reads. Those of a cycle come last.
@@ -125,6 +125,6 @@ fn columns_a_band(heights: &[f32]) -> usize {
         let size = vec2(across as f32 * (card::WIDTH + card::GAP.x), height - card::BAND_GAP);
         (card::PAGE / size).min_elem().min(0.75) * if across < heights.len() { 0.87 } else { 1.0 }
     };
-    let choices = (1..=MOST_BANDS).map(|bands| heights.len().div_ceil(bands).max(1));
+    let choices = [heights.len().max(1)].into_iter().chain((1..heights.len().min(WIDEST_BAND)).rev());
     choices.min_by(|one, other| zoom(*other).total_cmp(&zoom(*one))).unwrap_or(1)
 }
