@@ -11,6 +11,8 @@ use crate::source::Excerpt;
 pub struct Diagnostic {
     pub message: String,
     pub subject: Subject,
+    /// For a fault, the nodes that run the subject's graph, outermost first.
+    pub callers: Vec<Subject>,
     /// The first label is where the error is.
     pub labels: Vec<Label>,
     pub notes: Vec<String>,

@@ -154,6 +154,7 @@ impl Origin {
         let Some((node, callers)) = self.0.split_last() else {
             return diagnostic;
         };
-        callers.iter().rev().fold(diagnostic.about(node.clone()), |all, caller| all.note(format!("run by {caller}")))
+        let diagnostic = Diagnostic { callers: callers.to_vec(), ..diagnostic.about(node.clone()) };
+        callers.iter().rev().fold(diagnostic, |all, caller| all.note(format!("run by {caller}")))
     }
 }

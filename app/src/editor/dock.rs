@@ -85,7 +85,7 @@ fn show_console(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
     let has_problems = live.problems().next().is_some();
     egui::ScrollArea::both().id_salt("console").auto_shrink(false).stick_to_bottom(!has_problems).show(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        live.problems().take(100).for_each(|problem| show_problem(ui, problem, actions));
+        live.problems().take(100).for_each(|problem| show_problem(ui, scene, problem, actions));
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = ui.text_style_height(&egui::TextStyle::Monospace);
         for (text, subject) in &live.log {
@@ -105,13 +105,15 @@ fn show_console(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
     });
 }
 
-fn show_problem(ui: &mut Ui, problem: &Diagnostic, actions: &mut Vec<Action>) {
+fn show_problem(ui: &mut Ui, scene: &Scene, problem: &Diagnostic, actions: &mut Vec<Action>) {
     let rendered = problem.render(false);
     let (title, details) = rendered.split_once('\n').unwrap_or((&rendered, ""));
     let title = ui.add(Button::new(RichText::new(title).monospace().color(Palette::of(ui).error)).frame(false));
     let details = ui.add(egui::Label::new(RichText::new(details).monospace()).sense(Sense::CLICK));
     if (title | details).on_hover_cursor(egui::CursorIcon::PointingHand).clicked() {
-        actions.extend((problem.subject != Subject::default()).then(|| Action::Locate(problem.subject.clone())));
+        let is_own =
+            |subject: &&Subject| subject.graph.as_ref().is_some_and(|graph| scene.document.graphs.contains_key(graph));
+        actions.extend(problem.callers.iter().chain([&problem.subject]).rfind(is_own).cloned().map(Action::Locate));
         actions.extend(problem.labels.first().map(|label| Action::Reveal(label.excerpt.clone())));
     }
 }

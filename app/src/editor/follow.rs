@@ -4,20 +4,40 @@ use std::sync::Arc;
 
 use egui::ViewportCommand;
 use indexmap::IndexMap;
-use weft_graph::Subject;
 use weft_graph::document::edit::root;
-use weft_graph::document::{Graph, OUTPUTS};
+use weft_graph::document::{Document, Graph, OUTPUTS};
+use weft_graph::{Diagnostic, Subject};
 
 use super::board::{Board, output_path};
 use super::engine::{Detail, Job, Look};
-use super::trail::Target;
+use super::trail::{Target, Trail};
 use super::{Editor, hunt};
 
 /// The value of each is read back in every frame.
 const CAPTIONED_OUTPUTS: usize = 16;
+const MARKED_PROBLEMS: usize = 1_000;
 const SLOW_FRAME_MS: f32 = 50.0;
 /// How many seconds a slow graph waits after the last key or movement.
 const COURTESY: f64 = 0.4;
+
+/// The node at fault, and those that lead to its graph.
+fn blamed(document: &Document, problem: &Diagnostic) -> Vec<Subject> {
+    let mut subjects = problem.callers.clone();
+    if let Some(graph) =
+        problem.subject.graph.as_ref().filter(|graph| subjects.is_empty() && **graph != Trail::start(document).root)
+    {
+        let trail = Trail::to(document, graph);
+        subjects.extend(
+            trail
+                .calls
+                .iter()
+                .enumerate()
+                .map(|(depth, call)| Subject::graph(trail.first(depth).graph()).node(&call.node)),
+        );
+    }
+    subjects.push(problem.subject.clone());
+    subjects
+}
 
 impl Editor {
     /// What the viewer shows: its own choice while that exists, and else the first output.
@@ -55,7 +75,11 @@ impl Editor {
             return;
         }
         let (empty, layout) = (Graph::default(), document.layout.graphs.get(name).cloned().unwrap_or_default());
-        let problems = self.live.problems().filter(|problem| problem.subject.graph.as_deref() == Some(name));
+        let problems = self.live.problems().take(MARKED_PROBLEMS).flat_map(|problem| {
+            let own = blamed(&document, problem).into_iter().filter(|subject| subject.graph.as_deref() == Some(name));
+            own.map(|subject| (subject, problem.message.as_str()))
+        });
+        let problems = problems.collect();
         self.board = Board::new(
             document.graphs.get(name).unwrap_or(&empty),
             self.live.analysis.outline.graphs.get(name),

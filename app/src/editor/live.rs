@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use weft_graph::check::Outline;
 use weft_graph::{Diagnostic, Subject};
-use weft_runtime::{Canceller, NodeShader, NodeTime};
+use weft_runtime::{NodeShader, NodeTime};
 
 use super::engine::{Analysis, Engine, Event, Hardware, Job, Look, Pointer, Request, Seen};
 use super::trail::{Target, Trail};
@@ -15,14 +15,11 @@ const LOG_LINES: usize = 5_000;
 /// A slow graph runs in slow motion, so that its steps stay as small as its author meant.
 const LONGEST_STEP: f32 = 1.0 / 30.0;
 const STEP: f32 = 1.0 / 60.0;
-/// A frame that has run for this long is stopped by a reset or an edit.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Live {
     engine: Engine,
     job: Option<Job>,
     watched: Vec<(Target, Look)>,
-    canceller: Option<Canceller>,
     /// The engine had nothing left to do when its events were last taken, and has been asked only to play on.
     was_idle: bool,
     advanced_at: Option<Instant>,
@@ -61,14 +58,13 @@ pub fn cost_text(time: Duration, bytes: u64) -> String {
 
 impl Live {
     pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
-        let (job, watched, canceller, advanced_at, refusals, faults) = Default::default();
+        let (job, watched, advanced_at, refusals, faults) = Default::default();
         let (analysis, findings, seen, is_stale, shaders, new_shaders, log, times) = Default::default();
         let (engine, was_idle, playing) = (Engine::start(context, hardware), false, true);
         Self {
             engine,
             job,
             watched,
-            canceller,
             was_idle,
             advanced_at,
             playing,
@@ -102,7 +98,6 @@ impl Live {
                     self.is_stale = stale;
                     shaders.into_iter().for_each(|shaders| self.take_shaders(shaders));
                 }
-                Event::Started(canceller) => self.canceller = Some(canceller),
                 Event::Changed => (self.faults, self.times) = Default::default(),
                 Event::Seen(seen) => self.seen = seen,
                 Event::Printed(lines) => {
@@ -141,7 +136,7 @@ impl Live {
         if self.job.as_ref().is_none_or(|last| !last.asks_the_same(&job)) {
             self.was_idle = false;
             if self.job.as_ref().is_some_and(|last| !last.means_the_same(&job)) {
-                self.interrupt();
+                self.engine.interrupt();
             }
             self.engine.compile(job.clone());
         }
@@ -164,12 +159,6 @@ impl Live {
     fn request(&mut self, request: Request) {
         self.was_idle = false;
         self.engine.request(request);
-    }
-
-    fn interrupt(&self) {
-        if self.engine.running_for().is_some_and(|time| time > PATIENCE) {
-            self.canceller.iter().for_each(Canceller::cancel);
-        }
     }
 
     pub fn is_playing(&self) -> bool {
@@ -206,7 +195,7 @@ impl Live {
     }
 
     pub fn reset(&mut self) {
-        self.interrupt();
+        self.engine.interrupt();
         self.forget_faults();
         self.log.clear();
         self.request(Request::Reset);
@@ -231,11 +220,5 @@ impl Live {
         let is_fused = own.iter().flat_map(|time| &time.nodes).any(|origin| !trail.leads_to(origin, node));
         let text = cost_text(own.iter().map(|one| one.time).sum(), own.iter().map(|one| one.bytes).sum());
         (!own.is_empty()).then(|| if is_fused { format!("{text}, fused") } else { text })
-    }
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        self.canceller.iter().for_each(Canceller::cancel);
     }
 }

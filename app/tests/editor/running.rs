@@ -143,3 +143,35 @@ fn an_endless_kernel_is_stopped_by_mending_it() {
     editor.command(Key::Z);
     editor.wait_for("7");
 }
+
+#[test]
+fn a_fault_in_the_library_marks_the_nodes_that_lead_to_it() {
+    let mut editor = Driver::open(
+        r#"Document(version: 1, graphs: {
+            "main": Graph(nodes: {"outer": Call(graph: "inner")}, outputs: {"out": Wire("outer.out")}),
+            "inner": Graph(
+                nodes: {"pick": Call(graph: "gather", args: {"x": Value("[1.0, 2.0]"), "indices": Value("[5]")})},
+                outputs: {"out": Wire("pick.out")},
+            ),
+        })"#,
+    );
+    let message = "index 5 is outside `x`, whose length is 2";
+    editor.select(&["outer"]);
+    editor.wait_for(message);
+    editor.command(Key::Num2);
+    editor.click(&format!("error: {message}"));
+    editor.wait_for(message);
+    assert!(editor.shows("Node pick") && editor.shows("out[at] = x[indices[at]]"));
+}
+
+#[test]
+fn a_table_scrolls_through_millions_of_structs() {
+    let source = "struct Body { mass: f32, id: i32 }
+        #[kernel] fn bodies(#[shape(2000000)] out: &mut NdArray<Body>) { for i in out { out[i].id = 3 * i; } }";
+    let main = r#"nodes: {"bodies": Kernel(name: "bodies")}, outputs: {"out": Wire("bodies.out")}"#;
+    let mut editor = Driver::open(&document(source, main));
+    editor.wait_for("index, mass, id");
+    editor.wait_for("2, 0.0, 6");
+    editor.drag_by("Rows", vec2(0.0, 400.0));
+    editor.wait_for("1999999, 0.0, 5999997");
+}

@@ -6,11 +6,11 @@ mod wiring;
 
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use indexmap::IndexMap;
+use weft_graph::Subject;
 use weft_graph::check::{self, GraphOutline};
 use weft_graph::document::edit::{Port, Socket, root};
 use weft_graph::document::{Argument, Graph, GraphLayout, Node, OUTPUTS, Point};
 use weft_graph::types::WireType;
-use weft_graph::{Diagnostic, Subject};
 
 pub use self::wiring::{could_take, could_yield, short_name};
 use super::theme::card;
@@ -44,6 +44,8 @@ pub struct Card {
     /// What it runs or makes.
     pub subtitle: String,
     pub doc: String,
+    /// Of all that it yields.
+    pub ty: Option<WireType>,
     pub at: Pos2,
     /// Rows before the ports, for an expression's code.
     pub code_rows: usize,
@@ -173,12 +175,12 @@ impl Card {
         self.outlets.iter().find(is_array).or(self.outlets.first()).map(|outlet| outlet.path.clone())
     }
 
-    fn mark(&mut self, diagnostic: &Diagnostic) {
-        let inlet = self.inlets.iter_mut().find(|inlet| diagnostic.subject.port.as_ref() == Some(&inlet.declared.name));
+    fn mark(&mut self, subject: &Subject, message: &str) {
+        let inlet = self.inlets.iter_mut().find(|inlet| subject.port.as_ref() == Some(&inlet.declared.name));
         if let Some(inlet) = inlet {
-            inlet.error = Some(diagnostic.message.clone());
+            inlet.error = Some(message.to_owned());
         }
-        self.errors.push(diagnostic.message.clone());
+        self.errors.push(message.to_owned());
     }
 }
 
@@ -193,18 +195,19 @@ pub fn card_of(subject: &Subject) -> Option<&str> {
 }
 
 impl Board {
-    pub fn new<'a>(
+    /// `problems` are those of this graph's nodes.
+    pub fn new(
         graph: &Graph,
         outline: Option<&GraphOutline>,
         layout: GraphLayout,
-        diagnostics: impl Iterator<Item = &'a Diagnostic>,
+        problems: Vec<(Subject, &str)>,
     ) -> Self {
         let cards = ports::cards(graph, outline, &layout).map(|card| (card.name.clone(), card)).collect();
         let mut board = Self { cards, wires: Vec::new(), layout };
         board.connect();
-        for diagnostic in diagnostics {
-            if let Some(card) = card_of(&diagnostic.subject).and_then(|name| board.cards.get_mut(name)) {
-                card.mark(diagnostic);
+        for (subject, message) in problems {
+            if let Some(card) = card_of(&subject).and_then(|name| board.cards.get_mut(name)) {
+                card.mark(&subject, message);
             }
         }
         board.place();
@@ -219,7 +222,7 @@ impl Board {
                 let (Some(path), back) = (entry.wire().map(str::to_owned), entry.port == Port::Next) else { continue };
                 let Some((source, _, card)) = self.cards.get_full_mut(root(&path)) else { continue };
                 let outlet = card.outlets.iter().position(|outlet| outlet.path == path).unwrap_or_else(|| {
-                    card.outlets.push(ports::hidden_outlet(&card.outlets, &path));
+                    card.outlets.push(ports::hidden_outlet(card.ty.as_ref(), &path));
                     card.outlets.len() - 1
                 });
                 self.wires.push(Wire { from: (source, outlet), to: (target, inlet), back });

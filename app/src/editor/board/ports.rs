@@ -31,6 +31,7 @@ pub(super) fn cards<'a>(
             kind,
             subtitle,
             doc: outline.doc.clone(),
+            ty: outline.ty.clone(),
             at: Pos2::ZERO,
             code_rows: match graph.nodes.get(name) {
                 Some(Node::Expr { code, .. }) => {
@@ -113,7 +114,7 @@ fn outlets(name: &str, kind: Kind, outline: &NodeOutline, layout: &GraphLayout) 
             unfold(&mut outlets, format!("{name}.{}", port.name), port.name.clone(), port.ty.clone(), layout);
         }
         if outlets.is_empty() || layout.unfolded.contains(name) {
-            outlets.push(Outlet { ty: outline.ty.clone(), ..hidden_outlet(&[], name) });
+            outlets.push(hidden_outlet(outline.ty.as_ref(), name));
         }
     } else if kind != Kind::Outputs {
         let label = match &outline.ty {
@@ -151,14 +152,12 @@ fn members(ty: &WireType) -> Vec<(String, WireType)> {
 }
 
 /// The outlet for a path that a wire uses though it is folded away, or no longer there.
-pub(super) fn hidden_outlet(shown: &[Outlet], path: &str) -> Outlet {
-    let within = |outlet: &Outlet| {
-        let mut names = path.strip_prefix(&outlet.path)?.strip_prefix('.')?.split('.');
-        names.try_fold(outlet.ty.clone()?, |ty, name| match &ty {
-            WireType::Pack(pack) => pack.member(name).cloned(),
-            _ => ty.as_plain().and_then(|ty| ty.part(ty.part_named(name)?)).map(WireType::Plain),
-        })
+pub(super) fn hidden_outlet(whole: Option<&WireType>, path: &str) -> Outlet {
+    let member = |ty: WireType, name| match &ty {
+        WireType::Pack(pack) => pack.member(name).cloned(),
+        _ => ty.as_plain().and_then(|ty| ty.part(ty.part_named(name)?)).map(WireType::Plain),
     };
+    let ty = whole.and_then(|whole| path.split('.').skip(1).try_fold(whole.clone(), member));
     let label = path.find('.').map_or("all results", |dot| &path[dot..]).to_owned();
-    Outlet { path: path.to_owned(), label, ty: shown.iter().find_map(within), unfolded: None, is_member: true }
+    Outlet { path: path.to_owned(), label, ty, unfolded: None, is_member: true }
 }

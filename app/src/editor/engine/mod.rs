@@ -27,7 +27,9 @@ use weft_runtime::{Canceller, Device, NodeShader, NodeTime, Processor};
 use super::trail::Target;
 
 /// Checking recurses over the user's code.
-const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 256 << 20;
+/// A frame that has run for this long is stopped by a reset or an edit.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What graphs run on and pictures are drawn with.
 #[derive(Clone)]
@@ -67,7 +69,6 @@ pub enum Event {
         stale: bool,
         shaders: Option<Vec<NodeShader>>,
     },
-    Started(Canceller),
     /// Another version of the document is about to run.
     Changed,
     Seen(Seen),
@@ -104,7 +105,7 @@ struct Load {
 impl<T> Queue<T> {
     fn send(&self, work: T) {
         self.load.pending.fetch_add(1, Ordering::SeqCst);
-        // The thread only ends after its queue has been dropped.
+        // The thread only ends after the document has been left.
         _ = self.sender.send(work);
     }
 }
@@ -113,6 +114,26 @@ impl<T> Queue<T> {
 struct Outbox {
     sender: Sender<Event>,
     context: egui::Context,
+    brake: Arc<Mutex<Brake>>,
+}
+
+/// Stops the frame that is running.
+#[derive(Default)]
+struct Brake {
+    canceller: Option<Canceller>,
+    /// The document has been left, so nothing more should be done for it.
+    is_final: bool,
+}
+
+impl Brake {
+    fn fit(&mut self, canceller: Canceller) {
+        self.canceller = Some(canceller);
+        self.is_final.then(|| self.pull());
+    }
+
+    fn pull(&self) {
+        self.canceller.iter().for_each(Canceller::cancel);
+    }
 }
 
 impl Outbox {
@@ -130,7 +151,7 @@ fn spawn<T: Send + 'static>(outbox: &Outbox, mut work: impl FnMut(Vec<T>) + Send
     let load = Arc::<Load>::default();
     let (outbox, own) = (outbox.clone(), load.clone());
     let serve = move || {
-        while let Ok(first) = receiver.recv() {
+        while let Some(first) = receiver.recv().ok().filter(|_| !outbox.brake.lock().is_final) {
             let batch: Vec<_> = [first].into_iter().chain(receiver.try_iter()).collect();
             let size = batch.len();
             *own.begun.lock() = Some(Instant::now());
@@ -160,7 +181,7 @@ pub struct Engine {
 impl Engine {
     pub fn start(context: &egui::Context, hardware: &Hardware) -> Self {
         let (sender, events) = channel();
-        let outbox = Outbox { sender, context: context.clone() };
+        let outbox = Outbox { sender, context: context.clone(), brake: Arc::default() };
         // Making the runner compiles pipelines, which the window should not wait for.
         let (own_hardware, own_outbox) = (hardware.clone(), outbox.clone());
         let mut runner = LazyCell::new(move || run::Runner::new(own_hardware, own_outbox));
@@ -191,16 +212,28 @@ impl Engine {
         self.runner.load.pending.load(Ordering::SeqCst) > 0
     }
 
-    pub fn running_for(&self) -> Option<Duration> {
-        self.runner.load.begun.lock().map(|begun| begun.elapsed())
+    /// Stops a frame that may never end.
+    pub fn interrupt(&self) {
+        if self.runner.load.begun.lock().is_some_and(|begun| begun.elapsed() > PATIENCE) {
+            self.outbox.brake.lock().pull();
+        }
     }
 
     pub fn export(&self, job: Job, folder: PathBuf) {
-        let outbox = self.outbox.clone();
-        spawn(&self.outbox, move |_| outbox.send(Event::Said(compile::export(&job, &folder)))).send(());
+        // An export goes on when the document is left.
+        let outbox = Outbox { brake: Arc::default(), ..self.outbox.clone() };
+        spawn(&outbox.clone(), move |_| outbox.send(Event::Said(compile::export(&job, &folder)))).send(());
     }
 
     pub fn events(&self) -> Vec<Event> {
         self.events.try_iter().collect()
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let mut brake = self.outbox.brake.lock();
+        brake.is_final = true;
+        brake.pull();
     }
 }

@@ -113,7 +113,7 @@ impl Runner {
             defaults.into_iter().try_for_each(|(name, value)| session.set(name, value))?;
         } else {
             let session = self.session.insert(Session::new(&self.hardware.processor, &built.module)?);
-            self.outbox.send(Event::Started(session.canceller()));
+            self.outbox.brake.lock().fit(session.canceller());
             (self.next, self.set_inputs) = (Frame::headless(0), HashSet::new());
         }
         self.outputs = built.outputs;

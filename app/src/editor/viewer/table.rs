@@ -85,6 +85,7 @@ pub fn show_rows(ui: &mut Ui, sight: &Sight, first: u64, elements: &[Plain], top
         let (_, sheet) = ui.allocate_space(vec2(widths.iter().map(|width| width + spare).sum(), room.height()));
         for (row, cells) in rows.into_iter().enumerate() {
             let mut rest = Rect::from_min_size(sheet.min + vec2(0.0, row as f32 * ROW), vec2(sheet.width(), ROW));
+            name_widget(&ui.interact(rest, ui.id().with(row), Sense::hover()), WidgetType::Other, || cells.join(", "));
             row.is_multiple_of(2).then(|| ui.painter().rect_filled(rest, 0.0, palette.frame));
             for (column, text) in cells.into_iter().enumerate() {
                 let rect;
