@@ -12,8 +12,8 @@ pub const TYPE_PARTS: usize = 2_000;
 pub const GENERIC_INSTANCES: usize = 8_192;
 /// Functions that call one another in a chain, recursion aside.
 pub const CALL_DEPTH: usize = 256;
-/// Loop rounds and calls in evaluating one constant.
-pub const CONSTANT_STEPS: u64 = 5_000_000;
+/// Operations of the interpreter in evaluating one constant.
+pub const CONSTANT_STEPS: u64 = 50_000_000;
 /// The depth to which a function may recurse unless it says otherwise.
 pub const DEFAULT_RECURSION_DEPTH: u32 = 32;
 /// The most that `#[recursion(depth = ..)]` may ask for.

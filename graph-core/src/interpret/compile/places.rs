@@ -11,7 +11,7 @@ use crate::types::{Scalar, Type, WireType};
 
 enum Located {
     Variable(Variable),
-    Element(Element),
+    Element(Box<Element>),
 }
 
 impl Compiler<'_> {
@@ -83,7 +83,7 @@ impl Compiler<'_> {
                 Located::Variable(self.variable(self.home(*local), &self.function.locals[*local].ty, path, span).0)
             }
             Root::Element { resource, index, bounds } => {
-                Located::Element(self.element(*resource, index, *bounds, path, span))
+                Located::Element(self.element(*resource, index, *bounds, path, span).into())
             }
         }
     }
@@ -102,7 +102,7 @@ impl Compiler<'_> {
         let to = self.allocate(count);
         self.emit(match self.locate(place, span) {
             Located::Variable(from) => Order::Read { to, count, from },
-            Located::Element(from) => Order::Load { to, from: from.into() },
+            Located::Element(from) => Order::Load { to, from },
         });
         to
     }
@@ -111,7 +111,7 @@ impl Compiler<'_> {
         let (from, count) = (self.value(value), width(self.ty(value)));
         self.emit(match self.locate(place, span) {
             Located::Variable(to) => Order::Write { to, count, from },
-            Located::Element(to) => Order::Store { to: to.into(), from },
+            Located::Element(to) => Order::Store { to, from },
         });
     }
 
@@ -124,7 +124,7 @@ impl Compiler<'_> {
             Located::Element(place) => {
                 let (old, deferrable) = (self.allocate(count), update.builtin().filter(|_| !seen));
                 self.emit(Order::Update(
-                    code::Update { place, scalar, operation, deferrable, old, operand, expected }.into(),
+                    code::Update { place: *place, scalar, operation, deferrable, old, operand, expected }.into(),
                 ));
                 old
             }

@@ -24,6 +24,7 @@ impl<'a> Machine<'a> {
         if from.path.steps.is_empty() {
             return self.registers.copy(to, first, count, &self.lanes.padded);
         }
+        self.registers.moved += count as u64;
         self.locate_variable(first, &from.path);
         for lane in self.lanes.each() {
             let from = self.addresses[lane];
@@ -40,6 +41,7 @@ impl<'a> Machine<'a> {
         if to.path.steps.is_empty() {
             return self.registers.copy(first, from, count, &self.lanes.active);
         }
+        self.registers.moved += count as u64;
         self.locate_variable(first, &to.path);
         for lane in self.lanes.each().filter(|lane| self.addresses[*lane] < NOWHERE) {
             for k in 0..count {

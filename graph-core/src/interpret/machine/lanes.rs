@@ -17,7 +17,7 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    const GAP: usize = 8;
+    const GAP: usize = 16;
 
     pub fn start(&mut self, count: usize) {
         self.aside.iter_mut().for_each(Vec::clear);

@@ -24,6 +24,9 @@ use lanes::Lanes;
 use registers::Registers;
 use reports::Reports;
 
+/// Moving this many registers takes about as long as decoding an order.
+const MOVES_IN_A_STEP: u64 = 4;
+
 /// What the machines of one dispatch share.
 pub(super) struct Environment<'a> {
     pub code: &'a Code,
@@ -66,8 +69,9 @@ pub(super) struct Machine<'a> {
     /// Where each lane's current access goes.
     addresses: Vec<u64>,
     calls: Vec<Call>,
-    /// Loop rounds and calls left.
+    /// The most steps that it may take. They are compared at each call and round of a loop.
     fuel: u64,
+    steps: u64,
 }
 
 struct Call {
@@ -92,6 +96,7 @@ impl<'a> Machine<'a> {
             addresses: vec![0; width],
             calls: Vec::new(),
             fuel,
+            steps: 0,
         }
     }
 
@@ -104,6 +109,7 @@ impl<'a> Machine<'a> {
         loop {
             let order = &orders[next];
             next += 1;
+            self.steps += 1;
             match order {
                 Order::Apply { operation, to, operands } => {
                     self.registers.apply(*operation, *to, *operands, &self.lanes.padded);
@@ -141,7 +147,7 @@ impl<'a> Machine<'a> {
                 Order::Leave { below } => self.lanes.leave(*below),
                 Order::LeaveIfFaulted => self.leave_if_faulted(),
                 Order::SkipIfIdle { idle } => next = self.unless_idle(next, *idle),
-                Order::Repeat { .. } | Order::Call { .. } | Order::Recurse { .. } if !self.burn() => return false,
+                Order::Repeat { .. } | Order::Call { .. } | Order::Recurse { .. } if !self.may_go_on() => return false,
                 Order::Repeat { head } => next = self.unless_idle(*head, next),
                 Order::Call { function } => next = self.enter(*function, Call { back: next, depth: 1, split: false }),
                 Order::Recurse { function, limit, site } => next = self.recurse(*function, *limit, site, next),
@@ -159,9 +165,8 @@ impl<'a> Machine<'a> {
         if self.lanes.is_idle() { idle } else { busy }
     }
 
-    fn burn(&mut self) -> bool {
-        self.fuel -= 1;
-        self.fuel > 0 && !self.environment.cancelled.load(Relaxed)
+    fn may_go_on(&self) -> bool {
+        self.steps + self.registers.moved / MOVES_IN_A_STEP < self.fuel && !self.environment.cancelled.load(Relaxed)
     }
 
     fn frame(&self, function: usize) -> std::ops::Range<Register> {

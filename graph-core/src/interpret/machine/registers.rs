@@ -12,11 +12,13 @@ pub(in crate::interpret) struct Registers {
     pub width: usize,
     /// What recursive calls have pushed.
     saved: Vec<u32>,
+    /// How many registers have been copied, filled or saved.
+    pub(super) moved: u64,
 }
 
 impl Registers {
     pub(super) fn new(count: usize, width: usize) -> Self {
-        Self { cells: vec![0; count * width], width, saved: Vec::new() }
+        Self { cells: vec![0; count * width], width, saved: Vec::new(), moved: 0 }
     }
 
     #[inline]
@@ -87,6 +89,7 @@ impl Registers {
 
     #[inline]
     pub(super) fn copy(&mut self, to: Register, from: Register, count: usize, runs: &[Range<usize>]) {
+        self.moved += count as u64;
         let (to, from, width) = (to * self.width, from * self.width, self.width);
         for run in runs {
             if run.len() == width {
@@ -99,12 +102,14 @@ impl Registers {
     }
 
     pub(super) fn fill(&mut self, to: Register, count: usize, bits: u32, runs: &[Range<usize>]) {
+        self.moved += count as u64;
         for register in to..to + count {
             runs.iter().for_each(|run| self.row_mut(register)[run.clone()].fill(bits));
         }
     }
 
     pub(super) fn save(&mut self, registers: Range<Register>, lanes: Range<usize>) {
+        self.moved += 2 * registers.len() as u64;
         for register in registers {
             self.saved.extend_from_slice(&self.cells[register * self.width..][lanes.clone()]);
         }

@@ -1,6 +1,6 @@
 //! Replaces calls by the bodies of their functions: those marked `#[inline]`, and the very small.
 
-use super::{Context, size};
+use super::{Context, INSTRUCTION_BYTES, size};
 use crate::ir::{Argument, Block, Function, FunctionBuilder, Inline, Op, Parameter, Place, Span, ValueId};
 use crate::passes::copy::Renaming;
 use crate::passes::returns::{emit_without_returns, holds_return, zeroed};
@@ -51,12 +51,18 @@ impl Inliner<'_> {
         });
         let wanted = match callee.inline {
             Inline::Always => true,
-            Inline::Auto => keeps_names && callee.values.len() <= 8 * SMALL && size(&callee.body) <= SMALL,
+            Inline::Auto => keeps_names && callee.values.len() <= 8 * SMALL && weight(callee) <= SMALL,
             Inline::Never => false,
         };
-        let left = wanted.then(|| self.room.checked_sub(size(&callee.body))).flatten();
+        let left = wanted.then(|| self.room.checked_sub(weight(callee))).flatten();
         left.filter(|_| depth + inlined_depth(&callee.body) <= DEPTH).map(|left| self.room = left).is_some()
     }
+}
+
+/// Each expansion has locals of its own.
+fn weight(function: &Function) -> usize {
+    let types = function.locals.items().iter().map(|local| &local.ty).chain(&function.result);
+    size(&function.body) + types.map(|ty| ty.size() as usize).sum::<usize>() / INSTRUCTION_BYTES
 }
 
 /// No less than how deep its blocks are once what follows each early return has gone into one.

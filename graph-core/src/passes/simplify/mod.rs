@@ -12,6 +12,8 @@ use crate::ir::{Arena, Block, Function, Op, Program, Span, walk};
 
 /// Unrolling a loop can give constant bounds to those inside it, this many times over.
 const UNROLLINGS: usize = 3;
+/// Data of this many bytes weighs as much as an instruction.
+const INSTRUCTION_BYTES: usize = 128;
 
 struct Context<'a> {
     functions: &'a Arena<Function>,
@@ -56,9 +58,15 @@ fn simplify(function: &mut Function, context: &Context) {
     compact::run(function);
 }
 
-/// How many instructions a block has that cost anything.
+/// How many instructions a block has that cost anything. A large constant counts as several.
 fn size(block: &Block) -> usize {
     let mut count = 0;
-    walk(block, &mut |one| count += usize::from(!matches!(one.op, Op::Constant(_) | Op::Extract { .. })));
+    walk(block, &mut |one| {
+        count += match &one.op {
+            Op::Constant(plain) => plain.bytes().len() / INSTRUCTION_BYTES,
+            Op::Extract { .. } => 0,
+            _ => 1,
+        }
+    });
     count
 }
