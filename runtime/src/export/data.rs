@@ -11,12 +11,17 @@ use crate::files::is_data_path;
 
 pub(super) const FOLDER: &str = "inputs";
 
-/// A copy's name in the export, and its original.
-type Copies = Vec<(String, PathBuf)>;
+#[derive(Default)]
+pub(super) struct Copies {
+    /// Each one's name in the export, and its original.
+    pub files: Vec<(String, PathBuf)>,
+    /// An empty one is an empty heap.
+    pub folders: Vec<String>,
+}
 
 /// Points each input at the copy of its file or folder.
 pub(super) fn adopt(inputs: &mut [Input], names: &mut Names) -> Result<Copies, Diagnostic> {
-    let mut copies = Copies::new();
+    let mut copies = Copies::default();
     for input in inputs {
         let Some(original) = input.file.take() else { continue };
         let extension = original.extension().filter(|_| !original.is_dir());
@@ -36,11 +41,12 @@ pub(super) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
 fn list(name: &str, original: &Path, copies: &mut Copies, within: &mut Vec<PathBuf>) -> io::Result<()> {
     let original = original.canonicalize()?;
     if !original.is_dir() {
-        copies.push((name.to_owned(), original));
+        copies.files.push((name.to_owned(), original));
     } else if !within.contains(&original) {
         let mut entries = original.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         entries.sort();
         within.push(original);
+        copies.folders.push(name.to_owned());
         for entry in entries.iter().filter(|entry| is_data_path(entry)) {
             let inner = entry.file_name().unwrap_or_default().to_string_lossy();
             if !inner.starts_with('.') {

@@ -25,6 +25,7 @@ impl Export {
             batch.add_bytes(&path, &bytes).map_err(Diagnostic::from)?;
             written.push(path);
         }
+        self.folders.iter().try_for_each(|name| batch.add_folder(&folder.join(name))).map_err(Diagnostic::from)?;
         batch.commit().map_err(Diagnostic::from)?;
         // One left in the folder of a heap would become an item.
         for path in earlier.iter().map(|name| folder.join(name)).filter(|path| path.is_file()) {

@@ -40,6 +40,8 @@ pub struct Export {
     /// Where each of `data` comes from.
     #[serde(skip)]
     originals: Vec<PathBuf>,
+    #[serde(skip)]
+    folders: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,8 +84,9 @@ impl Module {
             ShaderFiles { wgsl, spirv, reflection: shader.reflection.clone() }
         };
         let shaders = code.iter().map(describe).collect();
-        let (data, originals) = data::adopt(&mut plan.inputs, &mut names)?.into_iter().unzip();
-        Ok(Export { version: VERSION, target, plan, shaders, data, code, originals })
+        let data::Copies { files, folders } = data::adopt(&mut plan.inputs, &mut names)?;
+        let (data, originals) = files.into_iter().unzip();
+        Ok(Export { version: VERSION, target, plan, shaders, data, code, originals, folders })
     }
 }
 

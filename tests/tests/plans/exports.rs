@@ -96,7 +96,7 @@ fn a_document_gives_the_same_bytes_wherever_it_is() {
     }
 }
 
-/// The folder `version_1` was written by the first release from `everything.ron`, and must never change.
+/// The folder `version_1` was exported from `everything.ron`, and must never change.
 #[test]
 fn an_export_of_version_1_runs() {
     for path in ["version_1", "everything.ron"] {
@@ -152,4 +152,25 @@ fn a_document_called_graph_is_not_replaced() {
         Module::load(&path).unwrap().export(&folder, None).unwrap_err().to_string().contains("will not be replaced")
     );
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn exporting_again_leaves_no_stale_item_in_a_heap() {
+    let folder = tempfile::tempdir().unwrap();
+    let [items, path, exported] = ["items", "heap.ron", "exported"].map(|name| folder.path().join(name));
+    let input = r#"inputs: {"heap": Input(type: "Heap<NdArray<f32>>", file: "items")}"#;
+    fs::write(
+        &path,
+        writing::document("", &[("main", format!(r#"Graph({input}, outputs: {{"heap": Wire("heap")}})"#))]),
+    )
+    .unwrap();
+    for count in [0, 3, 1] {
+        fs::create_dir(&items).unwrap();
+        (0..count).for_each(|k| weft_runtime::files::write(&items.join(format!("{k}.npy")), &floats(&[2])).unwrap());
+        Module::load(&path).unwrap().export(&exported, None).unwrap();
+        fs::remove_dir_all(&items).unwrap();
+        let mut session = session_of(&Module::load(&exported).unwrap(), &[], &GPU);
+        session.run().unwrap();
+        assert_eq!(session.shape("heap").unwrap(), [count]);
+    }
 }
