@@ -100,6 +100,9 @@ pub trait Backend {
 
     fn dispatch(&mut self, dispatch: Dispatch<'_, Self::Memory>) -> Result<()>;
 
+    /// Tells it that a frame has been recorded, so that it can let go of what frames no longer use.
+    fn end_frame(&mut self) {}
+
     /// Starts all work so far without waiting for it.
     fn submit(&mut self) -> Result<()>;
 

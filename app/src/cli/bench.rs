@@ -90,7 +90,7 @@ impl Timer {
     fn time(&mut self, frames: u32) -> Outcome<f64> {
         let started = Instant::now();
         for _ in 0..frames {
-            self.session.start(Frame::headless(self.frame))?;
+            self.session.queue(Frame::headless(self.frame))?;
             self.frame += 1;
         }
         self.session.wait()?;

@@ -147,3 +147,22 @@ fn a_listed_device_can_be_chosen_by_name() {
     assert_mentions(&exits(command.arg(name.as_str().unwrap()), 0).out, &[&name.to_string()]);
     scratch.fails("run scale.ron --device abacus", 3, &["abacus", name.as_str().unwrap()]);
 }
+
+/// A software device and the interpreter both take their memory from the process.
+#[cfg(target_os = "linux")]
+#[test]
+fn exhausted_memory_is_a_failure_with_a_message() {
+    let scratch = Scratch::new();
+    let each = |entry: fn(i32) -> String| (0..16).map(entry).collect::<Vec<_>>().join(", ");
+    let nodes = each(|k| format!(r#""a{k}": Array(of: "i32", shape: [Value("30_000_000 + {k}")])"#));
+    let outputs = each(|k| format!(r#""a{k}": Wire("a{k}")"#));
+    let graph = format!("Graph(nodes: {{{nodes}}}, outputs: {{{outputs}}})");
+    scratch.write("large.ron", format!(r#"Document(version: 1, graphs: {{"main": {graph}}})"#));
+    let software = weft_runtime::Device::list().into_iter().filter(|device| device.software);
+    for device in software.map(|device| device.name).chain(["cpu".to_owned()]) {
+        let script = "ulimit -d 1000000; exec \"$0\" run large.ron --device \"$1\"";
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", script, crate::scratch::WEFT, &device]).current_dir(scratch.path(""));
+        assert_mentions(&exits(&mut command, 3).err, &["memory", "bytes"]);
+    }
+}

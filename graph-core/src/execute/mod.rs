@@ -191,7 +191,7 @@ impl<B: Backend> Executor<B> {
         Arc::new(self.dependencies.agenda(&self.plan, self.changes(), &|state| self.states[state].is_some()))
     }
 
-    /// Starts a frame without waiting for it. No input may be missing. Unless it `advances`, the
+    /// Records a frame, which the device may not start on until `submit`. No input may be missing. Unless it `advances`, the
     /// states stay as they are.
     pub fn start(&mut self, frame: FrameValues, advances: bool) -> Result<(), Failure> {
         self.check_cancelled()?;
@@ -217,7 +217,13 @@ impl<B: Backend> Executor<B> {
             self.states = plan.states.iter().map(|state| Some(self.get(&plan, state.next))).collect();
         }
         (self.changed, self.has_outputs) = (0, true);
-        self.backend.submit().map_err(|error| Stop::from(error).word(&plan, None))
+        self.backend.end_frame();
+        Ok(())
+    }
+
+    /// Makes the device start on all the frames so far.
+    pub fn submit(&mut self) -> Result<(), Failure> {
+        self.backend.submit().map_err(|error| self.fail(error))
     }
 
     /// Drops a failed frame, whose states may be half written.

@@ -121,6 +121,10 @@ impl Gpu {
         Ok(memory.with_texture(LentTexture { view, ticket: self.stream.pool.ticket(0), is_copied: false.into() }))
     }
 
+    pub fn holds_back_frame(&self) -> bool {
+        self.stream.holds_back_frame
+    }
+
     fn make(&mut self, form: Form) -> Result<Memory> {
         let block = self.stream.block(form.padded_bytes())?;
         Ok(Memory::new(form, block))
@@ -221,9 +225,13 @@ impl Backend for Gpu {
         Ok(())
     }
 
-    fn submit(&mut self) -> Result<()> {
+    fn end_frame(&mut self) {
         self.textures.end_frame();
-        self.stream.end_frame()
+        self.stream.end_frame();
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        self.stream.flush()
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -28,6 +28,8 @@ pub(super) struct Stream {
     pub statistics: Statistics,
     pub arguments: Arguments,
     pub transfers: Transfers,
+    /// Whether part of a whole frame has yet to be submitted.
+    pub holds_back_frame: bool,
     groups: Groups,
     commands: Vec<Command>,
     batch: usize,
@@ -55,6 +57,7 @@ impl Stream {
             cancelled: Arc::default(),
             statistics: Statistics::default(),
             transfers: Transfers::default(),
+            holds_back_frame: false,
             groups: Groups::default(),
             commands: Vec::new(),
             batch: FIRST_BATCH,
@@ -114,6 +117,11 @@ impl Stream {
         matches!(self.commands.last(), Some(Command::Launch(_)))
     }
 
+    pub fn end_frame(&mut self) {
+        self.pool.end_frame();
+        self.holds_back_frame = !self.commands.is_empty();
+    }
+
     pub fn is_idle(&self) -> bool {
         self.commands.is_empty() && self.in_flight.is_empty() && self.failure.is_none()
     }
@@ -133,6 +141,7 @@ impl Stream {
             })
         });
         self.commands.clear();
+        self.holds_back_frame = false;
         self.forget_retired();
         self.in_flight.push_back(submitted.inspect_err(|error| self.failure = Some(error.clone()))?);
         if self.in_flight.len() >= 2 * BATCHES_IN_FLIGHT {
@@ -158,11 +167,6 @@ impl Stream {
         }
         self.in_flight.drain(..batches);
         Ok(())
-    }
-
-    pub fn end_frame(&mut self) -> Result<()> {
-        self.pool.end_frame();
-        self.flush()
     }
 
     fn forget_retired(&mut self) {

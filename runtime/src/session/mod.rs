@@ -85,13 +85,25 @@ impl Session {
 
     /// Runs the next [headless](Frame::headless) frame, and waits for it.
     pub fn run(&mut self) -> Result<()> {
-        self.start(Frame::headless(self.next_index))?;
+        self.queue(Frame::headless(self.next_index))?;
         self.wait()
     }
 
     /// Hands a frame to the device without waiting for it, so its faults may come from a later call.
     /// A frame that fails leaves no outputs, and starts the states afresh.
     pub fn start(&mut self, frame: Frame) -> Result<()> {
+        self.queue(frame)?;
+        self.submit()
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        Ok(with_executor!(&mut self.engine, |executor| executor.submit()).inspect_err(|_| self.next_index = 0)?)
+    }
+
+    /// Like [`start`](Self::start), but the frame may be held back until a later one is started or
+    /// waited for. Short frames run faster so, as they reach the device together. Until then there
+    /// is no [`view`](Self::view), and the caller's buffers and textures must stay as they are.
+    pub fn queue(&mut self, frame: Frame) -> Result<()> {
         self.fill_inputs()?;
         self.next_index = 0;
         with_executor!(&mut self.engine, |executor| executor.start(frame.values(), true))?;
@@ -103,7 +115,8 @@ impl Session {
     pub fn peek(&mut self, frame: Frame) -> Result<()> {
         self.fill_inputs()?;
         let started = with_executor!(&mut self.engine, |executor| executor.start(frame.values(), false));
-        Ok(started.inspect_err(|_| self.next_index = 0)?)
+        started.inspect_err(|_| self.next_index = 0)?;
+        self.submit()
     }
 
     /// Waits until the device is idle, and reports a fault of the frames so far.

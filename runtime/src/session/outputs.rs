@@ -80,6 +80,10 @@ impl Session {
             return Ok(None);
         };
         let Held::Device(memory) = held(executor, path, leaves.start)? else { return Ok(None) };
+        if executor.backend.holds_back_frame() {
+            let early = Diagnostic::new(format!("the output `{path}` is of a frame that has only been queued"));
+            return Err(Side::Output.error(path, early.help("wait for the frame, or run it with `start`")));
+        }
         let shape = crate::gpu::Gpu::shape(&memory).to_vec();
         Ok(memory.buffer().map(|(buffer, texels)| View { buffer, ty, shape, texels }))
     }
