@@ -96,6 +96,8 @@ impl Device {
     /// The features and limits to ask of an adapter for a device that weft is to [`adopt`](Self::adopt).
     pub fn descriptor(adapter: &wgpu::Adapter, portable: bool) -> wgpu::DeviceDescriptor<'static> {
         let mut descriptor = wgpu::DeviceDescriptor { label: Some("weft"), ..Default::default() };
+        // The pool keeps buffers for reuse, so the driver's large blocks would only slow the first frame.
+        descriptor.memory_hints = wgpu::MemoryHints::MemoryUsage;
         if portable {
             descriptor.required_limits = wgpu::Limits::defaults().or_worse_values_from(&adapter.limits());
         } else {

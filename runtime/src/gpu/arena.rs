@@ -30,8 +30,8 @@ impl Arena {
         let mut start = 0;
         for (position, member) in members.iter().enumerate() {
             if old.get(position) != Some(&(start, member.stamp())) {
-                stream.settle(member)?;
-                stream.copy((&member.block, 0), (&block, start), member.form.padded_bytes())?;
+                let slab = stream.settle(member)?;
+                stream.copy((slab, 0), (&block, start), member.form.padded_bytes())?;
             }
             self.members.push((start, member.stamp()));
             start += room(member);
@@ -49,7 +49,8 @@ impl Arena {
     pub fn empty(&mut self, stream: &mut Stream, members: &[&Memory]) -> Result<()> {
         let Some(block) = self.block.take() else { return Ok(()) };
         for ((start, stamp), member) in self.members.iter_mut().zip(members) {
-            stream.copy((&block, *start), (&member.block, 0), member.form.padded_bytes())?;
+            let slab = stream.settle(member)?;
+            stream.copy((&block, *start), (slab, 0), member.form.padded_bytes())?;
             member.mark_written();
             *stamp = member.stamp();
         }

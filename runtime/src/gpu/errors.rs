@@ -8,9 +8,6 @@ use wgpu::ErrorFilter;
 
 use crate::Device;
 
-/// wgpu lets no other thread submit during a wait, so each is short.
-const WAIT: Duration = Duration::from_millis(2);
-
 pub(super) fn lost(device: &Device) -> BackendError {
     let reason = device.loss().filter(|reason| !reason.is_empty()).map(|reason| format!(" ({reason})"));
     BackendError::Device(format!("the device was lost{}", reason.unwrap_or_default()))
@@ -48,9 +45,9 @@ pub(super) fn guarded<T>(device: &Device, doing: impl std::fmt::Display, calls: 
     }
 }
 
-/// Waits a moment for a submission, and says whether it is done.
-pub(super) fn poll(device: &Device, submission: &wgpu::SubmissionIndex) -> Result<bool> {
-    let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(WAIT) };
+/// Waits at most so long for a submission, and says whether it is done.
+pub(super) fn poll(device: &Device, submission: &wgpu::SubmissionIndex, patience: Duration) -> Result<bool> {
+    let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(patience) };
     // A panic is how wgpu says that the device was lost during the wait.
     match catch_unwind(AssertUnwindSafe(|| device.wgpu().poll(wait))) {
         Ok(Ok(_)) if device.loss().is_none() => Ok(true),

@@ -60,8 +60,8 @@ pub(super) fn fill(
     for item in items {
         let own_table = item.form.items().len() as u64 * ENTRY_BYTES;
         let bytes = item.form.padded_bytes() - own_table;
-        stream.settle(item)?;
-        stream.copy((&item.block, own_table), (to.0, end), bytes)?;
+        let slab = stream.settle(item)?;
+        stream.copy((slab, own_table), (to.0, end), bytes)?;
         end += bytes;
     }
     Ok(())
@@ -109,9 +109,11 @@ impl Global {
         let bytes = form.bytes.max(1).next_multiple_of(ENTRY_BYTES);
         let start = self.find(bytes);
         let slab = self.reserve(stream, start + bytes)?;
-        match memory.form.items {
-            Some(_) => stream.copy((&memory.block, 0), (slab, start), form.bytes)?,
-            None => fill(stream, tags, (slab, start), &form, &[memory])?,
+        if memory.form.items.is_some() {
+            let heap = stream.settle(memory)?;
+            stream.copy((heap, 0), (slab, start), form.bytes)?;
+        } else {
+            fill(stream, tags, (slab, start), &form, &[memory])?;
         }
         self.taken.insert(start, start + bytes);
         Ok((start / ENTRY_BYTES) as u32)

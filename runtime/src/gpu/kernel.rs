@@ -77,7 +77,7 @@ impl Kernel {
     fn bring_in(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>, textures: &mut Textures) -> Result<()> {
         for (buffer, arena) in self.reflection.buffers.iter().zip(&mut self.arenas) {
             match &buffer.content {
-                Content::Parameter(parameter) => stream.settle(memory(dispatch, *parameter).ok_or_else(misfit)?)?,
+                Content::Parameter(parameter) => _ = stream.settle(memory(dispatch, *parameter).ok_or_else(misfit)?)?,
                 Content::Arena(parameters) => arena.fill(stream, &memories(dispatch, parameters)?)?,
                 Content::Reports => {}
             }
@@ -106,7 +106,7 @@ impl Kernel {
 
     fn buffers<'a>(&'a self, dispatch: &Dispatch<'a, Memory>, reports: &'a Slab) -> Option<Vec<&'a Slab>> {
         let slab = |(buffer, arena): (&weft_codegen::Buffer, &'a Arena)| match buffer.content {
-            Content::Parameter(parameter) => Some(&*memory(dispatch, parameter)?.block),
+            Content::Parameter(parameter) => memory(dispatch, parameter)?.slab(),
             Content::Arena(_) => arena.block.as_deref(),
             Content::Reports => Some(reports),
         };

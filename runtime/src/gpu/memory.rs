@@ -1,13 +1,13 @@
-//! Values in buffers.
+//! Values on the device, and how they lie in buffers.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use weft_codegen::layout::heap::ENTRY_WORDS;
 use weft_graph::types::WireType;
 use weft_graph::value::{Array, Heap, Plain, TexelFormat, Texture, Value};
 
-use super::pool::{Block, Ticket, unique};
+use super::pool::{Block, Slab, Ticket, unique};
 
 /// Everything starts on a multiple of this, and is padded to one.
 pub(super) const ALIGNMENT: u64 = 16;
@@ -120,26 +120,40 @@ pub(super) fn content(value: &Value) -> &[u8] {
 /// A value that the device holds.
 pub(crate) struct Memory {
     pub(super) form: Form,
-    pub(super) block: Block,
+    pub(super) home: Home,
     stamp: AtomicU64,
-    /// The caller's texture, if that is where the value lies.
-    pub(super) lent: Option<LentTexture>,
 }
 
-pub(super) struct LentTexture {
+pub(super) enum Home {
+    Buffer(Block),
+    /// It is never written, and gets a copy in a buffer only when something needs one.
+    Image(Arc<Image>, OnceLock<Block>),
+}
+
+/// One of the device's own textures.
+pub(super) struct Image {
     pub view: wgpu::TextureView,
     pub ticket: Ticket,
-    /// Whether the block has a copy of it yet.
-    pub is_copied: AtomicBool,
 }
 
 impl Memory {
     pub(super) fn new(form: Form, block: Block) -> Self {
-        Self { form, block, stamp: unique().into(), lent: None }
+        Self { form, home: Home::Buffer(block), stamp: unique().into() }
     }
 
-    pub(super) fn with_texture(self, texture: LentTexture) -> Self {
-        Self { lent: Some(texture), ..self }
+    pub(super) fn in_image(form: Form, image: Arc<Image>) -> Self {
+        Self { form, home: Home::Image(image, OnceLock::new()), stamp: unique().into() }
+    }
+
+    pub(super) fn slab(&self) -> Option<&Slab> {
+        match &self.home {
+            Home::Buffer(block) => Some(block),
+            Home::Image(_, copy) => copy.get().map(|block| &**block),
+        }
+    }
+
+    pub(super) fn image(&self) -> Option<&Image> {
+        if let Home::Image(image, _) = &self.home { Some(image) } else { None }
     }
 
     /// Stands for the content: a copy with the same stamp is still good.
@@ -153,7 +167,6 @@ impl Memory {
 
     /// Where an array or texture lies, and how a texture's texels are stored.
     pub fn buffer(&self) -> Option<(wgpu::Buffer, Option<TexelFormat>)> {
-        let is_there = self.lent.as_ref().is_none_or(|lent| lent.is_copied.load(Ordering::Relaxed));
-        (is_there && self.form.items.is_none()).then(|| (self.block.buffer.clone(), self.form.texels()))
+        self.slab().filter(|_| self.form.items.is_none()).map(|slab| (slab.buffer.clone(), self.form.texels()))
     }
 }

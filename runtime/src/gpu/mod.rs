@@ -1,6 +1,6 @@
 //! The wgpu back end of the step executor.
 //!
-//! Every value is one pooled buffer. Work is recorded as a list, and handed to wgpu a batch at a time.
+//! A value lies in a pooled buffer. Work is recorded as a list, and handed to wgpu a batch at a time.
 //! Threads record faults in a buffer that is read whenever the host waits, so no result is ever
 //! returned past a fault.
 
@@ -37,8 +37,8 @@ pub(crate) use self::pipelines::Cache;
 
 use self::heaps::{Global, Tags};
 use self::kernel::{Kernel, Surroundings, misfit};
-use self::memory::{Form, LentTexture, content};
-use self::pool::Block;
+use self::memory::{Form, Image, content};
+use self::pool::{Block, Slab};
 use self::stream::Stream;
 use self::textures::Textures;
 use self::timer::Timer;
@@ -115,39 +115,33 @@ impl Gpu {
     /// The caller's texture. It is copied only if something needs it in a buffer.
     pub fn adopt_texture(&mut self, texture: &wgpu::Texture, shape: &[u32]) -> Result<Memory> {
         let ty = WireType::Texture { axes: shape.len() as u8 };
-        let memory = self.make(Form::new(&ty, shape, texture.format() == layout::texel_format(true)))?;
+        let form = Form::new(&ty, shape, texture.format() == layout::texel_format(true));
         let first_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
         let view = errors::guarded(&self.stream.device, "read a texture", || texture.create_view(&first_level))?;
-        Ok(memory.with_texture(LentTexture { view, ticket: self.stream.pool.ticket(0), is_copied: false.into() }))
+        Ok(Memory::in_image(form, Image { view, ticket: self.stream.pool.ticket(0) }.into()))
     }
 
     pub fn holds_back_frame(&self) -> bool {
         self.stream.holds_back_frame
     }
 
-    fn make(&mut self, form: Form) -> Result<Memory> {
+    /// A new value, whose buffer `fill` writes.
+    fn make(&mut self, form: Form, fill: impl FnOnce(&mut Self, &Form, &Slab) -> Result<()>) -> Result<Memory> {
         let block = self.stream.block(form.padded_bytes())?;
+        fill(self, &form, &block)?;
         Ok(Memory::new(form, block))
     }
 
-    /// A copy with floats for all texels, as a shader writes them.
-    fn widen(&mut self, memory: &Memory) -> Result<Memory> {
-        let wide = self.make(memory.form.widened())?;
-        if memory.form.unorm {
-            self.stream.widen((&memory.block, 0), (&wide.block, 0), wide.form.bytes)?;
-            return Ok(wide);
+    /// Copies a value to one that has floats for all texels, as a shader writes them.
+    fn widen(&mut self, (narrow, from): (&Form, &Slab), (wide, to): (&Form, &Slab)) -> Result<()> {
+        if narrow.unorm {
+            return self.stream.widen((from, 0), (to, 0), wide.bytes);
         }
-        self.stream.write((&wide.block, 0), [self.tags.table(wide.form.items()).as_slice()])?;
-        for (old, new) in memory.form.items().iter().zip(wide.form.items()) {
+        self.stream.write((to, 0), [self.tags.table(wide.items()).as_slice()])?;
+        narrow.items().iter().zip(wide.items()).try_for_each(|(old, new)| {
             let transfer = if old.form.unorm { Stream::widen } else { Stream::copy };
-            transfer(
-                &mut self.stream,
-                (&memory.block, old.offset),
-                (&wide.block, new.offset),
-                new.form.padded_bytes(),
-            )?;
-        }
-        Ok(wide)
+            transfer(&mut self.stream, (from, old.offset), (to, new.offset), new.form.padded_bytes())
+        })
     }
 }
 
@@ -157,19 +151,23 @@ impl Backend for Gpu {
     const ROUND_TRIP: Duration = Duration::from_micros(60);
 
     fn allocate(&mut self, ty: &WireType, shape: &[u32], zeroed: bool) -> Result<Memory> {
-        let memory = self.make(if ty.is_heap() { Form::heap(ty, Vec::new()) } else { Form::new(ty, shape, false) })?;
-        if zeroed {
-            self.stream.clear((&memory.block, 0), memory.form.padded_bytes())?;
-        }
-        Ok(memory)
+        let form = if ty.is_heap() { Form::heap(ty, Vec::new()) } else { Form::new(ty, shape, false) };
+        self.make(form, |this, form, slab| this.stream.clear((slab, 0), if zeroed { form.padded_bytes() } else { 0 }))
     }
 
     fn upload(&mut self, value: &Value) -> Result<Memory> {
-        let memory = self.make(Form::of(value))?;
-        let table = self.tags.table(memory.form.items());
+        let form = Form::of(value);
+        if form.texels().is_some()
+            && self.kernels.iter().any(|kernel| kernel.reflection.textures.is_some())
+            && let Some(image) = self.textures.upload(&mut self.stream, &form, content(value))?
+        {
+            return Ok(Memory::in_image(form, image));
+        }
         let items = if let Value::Heap(heap) = value { &heap.items } else { std::slice::from_ref(value) };
-        self.stream.write((&memory.block, 0), [table.as_slice()].into_iter().chain(items.iter().map(content)))?;
-        Ok(memory)
+        self.make(form, |this, form, slab| {
+            let table = this.tags.table(form.items());
+            this.stream.write((slab, 0), [table.as_slice()].into_iter().chain(items.iter().map(content)))
+        })
     }
 
     fn download(&mut self, memory: &Memory) -> Result<Value> {
@@ -177,30 +175,27 @@ impl Backend for Gpu {
     }
 
     fn download_all(&mut self, memories: &[&Memory]) -> Result<Vec<Value>> {
-        memories.iter().try_for_each(|memory| self.stream.settle(memory))?;
-        let wanted: Vec<_> = memories.iter().map(|one| ((&*one.block, 0), one.form.padded_bytes())).collect();
+        let wanted = memories.iter().map(|one| Ok(((self.stream.settle(one)?, 0), one.form.padded_bytes())));
+        let wanted: Vec<_> = wanted.collect::<Result<_>>()?;
         let contents = self.read_checked(&wanted)?;
         Ok(memories.iter().zip(contents).map(|(memory, bytes)| memory.form.value(bytes)).collect())
     }
 
     fn duplicate(&mut self, memory: &Memory) -> Result<Memory> {
-        self.stream.settle(memory)?;
+        let from = self.stream.settle(memory)?;
         if memory.form.has_unorm() {
-            return self.widen(memory);
+            return self.make(memory.form.widened(), |this, wide, to| this.widen((&memory.form, from), (wide, to)));
         }
-        let copy = self.make(memory.form.clone())?;
-        self.stream.copy((&memory.block, 0), (&copy.block, 0), copy.form.padded_bytes())?;
-        Ok(copy)
+        self.make(memory.form.clone(), |this, form, to| this.stream.copy((from, 0), (to, 0), form.padded_bytes()))
     }
 
     fn is_writable(memory: &Memory) -> bool {
-        !memory.form.has_unorm()
+        memory.image().is_none() && !memory.form.has_unorm()
     }
 
     fn gather(&mut self, ty: &WireType, items: &[&Memory]) -> Result<Memory> {
-        let heap = self.make(heaps::gathered(ty, items))?;
-        heaps::fill(&mut self.stream, &mut self.tags, (&heap.block, 0), &heap.form, items)?;
-        Ok(heap)
+        let form = heaps::gathered(ty, items);
+        self.make(form, |this, form, slab| heaps::fill(&mut this.stream, &mut this.tags, (slab, 0), form, items))
     }
 
     fn publish(&mut self, memory: &Memory) -> Result<u32> {

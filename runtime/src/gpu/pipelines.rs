@@ -10,6 +10,7 @@ use weft_graph::backend::Result;
 use super::errors::guarded;
 use super::layout::{Layout, Signature, entry, signatures};
 use super::pool::unique;
+use super::transfer::Mover;
 use crate::Device;
 
 /// How many pipelines that no session uses are kept, for undoing an edit or opening a document again.
@@ -71,7 +72,10 @@ impl Cache {
 /// The pipelines in the order of the shaders, and how many of them were not there yet.
 pub(super) fn compile_all(device: &Device, shaders: &[Shader], trusted: bool) -> Result<(Vec<Arc<Pipeline>>, u64)> {
     let one = |shader: &Shader| compile(device, &shader.name, Recipe::of(shader, trusted));
-    let compiled: Vec<_> = shaders.par_iter().map(one).collect::<Result<_>>()?;
+    // Most graphs clear memory, and would otherwise stop in their first frame to compile that.
+    let clear = || compile(device, "clear", Mover::Clear.recipe());
+    let (compiled, _) = rayon::join(|| shaders.par_iter().map(one).collect::<Result<Vec<_>>>(), clear);
+    let compiled = compiled?;
     let new = compiled.iter().filter(|(_, is_new)| *is_new).count() as u64;
     if new > 0 {
         device.cache().trim();

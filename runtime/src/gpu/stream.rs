@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use weft_graph::backend::{BackendError, Result, Statistics};
 
@@ -20,9 +21,15 @@ const FIRST_BATCH: usize = 24;
 const LARGEST_BATCH: usize = 192;
 /// The host waits rather than run further ahead, so a long loop takes bounded memory and can be cancelled.
 const BATCHES_IN_FLIGHT: usize = 32;
+/// A thread that sleeps wakes a tenth of a millisecond late or more, so it spins for this long first.
+const SPINNING: Duration = Duration::from_millis(4);
+/// wgpu lets no other thread submit during a wait, so each is short.
+const NAP: Duration = Duration::from_millis(2);
 
 pub(super) struct Stream {
     pub device: Device,
+    /// Whether the device runs on the host's cores.
+    pub is_software: bool,
     pub pool: Pool,
     pub cancelled: Arc<AtomicBool>,
     pub statistics: Statistics,
@@ -52,6 +59,7 @@ impl Stream {
         let pool = Pool::new(device);
         Ok(Self {
             device: device.clone(),
+            is_software: device.wgpu().adapter_info().device_type == wgpu::DeviceType::Cpu,
             arguments: Arguments::new(device.wgpu(), &pool)?,
             pool,
             cancelled: Arc::default(),
@@ -130,8 +138,14 @@ impl Stream {
         if self.commands.is_empty() { self.failure.clone().map_or(Ok(()), Err) } else { self.submit(|_| ()) }
     }
 
+    /// Lets `write` put data on the queue. That comes before the next batch, whose commands must not be older.
+    pub fn upload(&mut self, write: impl FnOnce(&wgpu::Queue)) -> Result<()> {
+        self.flush()?;
+        self.submit(write)
+    }
+
     /// Submits what has been recorded, after whatever `write` puts on the queue.
-    pub fn submit(&mut self, write: impl FnOnce(&wgpu::Queue)) -> Result<()> {
+    fn submit(&mut self, write: impl FnOnce(&wgpu::Queue)) -> Result<()> {
         let (device, queue) = (&self.device, self.device.queue());
         let submitted = self.failure.clone().map_or(Ok(()), Err).and_then(|()| {
             guarded(device, "run the graph", || {
@@ -160,7 +174,9 @@ impl Stream {
     /// Waits for so many of the oldest batches.
     fn wait_for(&mut self, batches: usize) -> Result<()> {
         let Some(last) = batches.checked_sub(1) else { return Ok(()) };
-        while !poll(&self.device, &self.in_flight[last])? {
+        let started = Instant::now();
+        let patience = || if self.is_software || started.elapsed() > SPINNING { NAP } else { Duration::ZERO };
+        while !poll(&self.device, &self.in_flight[last], patience())? {
             if self.cancelled.load(Ordering::Relaxed) {
                 return Err(BackendError::Device("the run was cancelled".to_owned()));
             }

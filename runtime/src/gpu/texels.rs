@@ -1,15 +1,14 @@
 //! Moves texels between buffers and the device's own textures. The device's copies would need each
 //! row padded.
 
-use std::sync::atomic::Ordering;
-
 use weft_graph::backend::Result;
 
 use super::commands::Command;
 use super::groups::Resource;
 use super::layout::Slot;
-use super::memory::{Form, Memory};
+use super::memory::{Form, Home, Memory};
 use super::pipelines::Recipe;
+use super::pool::Slab;
 use super::stream::{Bound, Stream};
 use super::transfer::{Mover, Place};
 
@@ -60,12 +59,17 @@ impl Stream {
         self.push(Command::Launch(launch))
     }
 
-    /// Makes sure that a value's block holds it, though it came as a texture of the caller's.
-    pub fn settle(&mut self, memory: &Memory) -> Result<()> {
-        if let Some(lent) = memory.lent.as_ref().filter(|lent| !lent.is_copied.load(Ordering::Relaxed)) {
-            self.move_texels(false, &memory.form, (&memory.block, 0), Resource::Texture(lent.ticket.id, &lent.view))?;
-            lent.is_copied.store(true, Ordering::Relaxed);
+    /// The buffer that holds a value. One that lies in an image gets a buffer now.
+    pub fn settle<'a>(&mut self, memory: &'a Memory) -> Result<&'a Slab> {
+        let (image, copy) = match &memory.home {
+            Home::Buffer(block) => return Ok(block),
+            Home::Image(image, copy) => (image, copy),
+        };
+        if let Some(block) = copy.get() {
+            return Ok(block);
         }
-        Ok(())
+        let block = self.block(memory.form.padded_bytes())?;
+        self.move_texels(false, &memory.form, (&block, 0), Resource::Texture(image.ticket.id, &image.view))?;
+        Ok(copy.get_or_init(|| block))
     }
 }

@@ -20,6 +20,8 @@ const IN_PASS_BYTES: u64 = 4 << 20;
 const INLINE_BYTES: usize = 4096;
 /// Larger values cross in pieces, so that they take little more host memory than themselves.
 const PIECE_BYTES: usize = 16 << 20;
+/// From this size, a GPU's shaders copy faster than its driver does: five times as fast on an H200.
+const SHADER_COPY_BYTES: u64 = 256 << 10;
 const WORKGROUP_SIZE: u32 = 256;
 /// The most threads of one launch.
 const THREADS: u64 = 1 << 23;
@@ -33,7 +35,7 @@ pub(super) enum Mover {
 }
 
 impl Mover {
-    fn recipe(self) -> Recipe {
+    pub fn recipe(self) -> Recipe {
         let (entry_point, slots) = match self {
             Self::Clear => ("clear", 2),
             Self::Copy => ("copy", 3),
@@ -75,6 +77,7 @@ impl Stream {
         match bytes {
             0 => Ok(()),
             ..=IN_PASS_BYTES if self.is_in_pass() => self.launch_mover(Mover::Copy, Some(from), to, bytes),
+            SHADER_COPY_BYTES.. if !self.is_software => self.launch_mover(Mover::Copy, Some(from), to, bytes),
             _ => self.push(copy(from, &to.0.buffer, to.1..to.1 + bytes)),
         }
     }
@@ -82,14 +85,18 @@ impl Stream {
     /// Turns texels of four bytes into so many bytes of texels of four floats.
     pub fn widen(&mut self, from: Place, to: Place, bytes: u64) -> Result<()> {
         self.statistics.copied_bytes += bytes;
-        let most = THREADS * ALIGNMENT;
-        (0..bytes).step_by(most as usize).try_for_each(|done| {
-            let from = Some((from.0, from.1 + done / 4));
-            self.launch_mover(Mover::Widen, from, (to.0, to.1 + done), most.min(bytes - done))
-        })
+        self.launch_mover(Mover::Widen, Some(from), to, bytes)
     }
 
     fn launch_mover(&mut self, mover: Mover, from: Option<Place>, to: Place, bytes: u64) -> Result<()> {
+        let (most, growth) = (THREADS * ALIGNMENT, if mover == Mover::Widen { 4 } else { 1 });
+        (0..bytes).step_by(most as usize).try_for_each(|done| {
+            let from = from.map(|(slab, start)| (slab, start + done / growth));
+            self.launch_piece(mover, from, (to.0, to.1 + done), most.min(bytes - done))
+        })
+    }
+
+    fn launch_piece(&mut self, mover: Mover, from: Option<Place>, to: Place, bytes: u64) -> Result<()> {
         let pipeline = self.mover(mover)?;
         let span = [to.1, from.map_or(0, |from| from.1), bytes, 0].map(|bytes| (bytes / ALIGNMENT) as u32);
         let buffers = [to.0, from.unwrap_or(to).0];
@@ -128,9 +135,7 @@ impl Stream {
     fn write_piece(&mut self, to: Place, bytes: &[u8]) -> Result<()> {
         self.statistics.uploaded_bytes += bytes.len() as u64;
         if bytes.len() > INLINE_BYTES {
-            // The queue writes before it runs a batch, and what is recorded may still use this buffer.
-            self.flush()?;
-            return self.submit(|queue| queue.write_buffer(&to.0.buffer, to.1, bytes));
+            return self.upload(|queue| queue.write_buffer(&to.0.buffer, to.1, bytes));
         }
         // The room is for the copy's own arguments too, and for what `prepare` asks beyond those.
         self.make_room(2 * INLINE_BYTES)?;
@@ -199,7 +204,7 @@ impl Stream {
         loop {
             match receiver.try_recv() {
                 Ok(Ok(())) => return Ok(()),
-                Err(mpsc::TryRecvError::Empty) => self.submit(|_| ()).and_then(|()| self.wait())?,
+                Err(mpsc::TryRecvError::Empty) => self.upload(|_| ()).and_then(|()| self.wait())?,
                 _ => return Err(lost(&self.device)),
             }
         }

@@ -72,8 +72,8 @@ impl Session {
         }
     }
 
-    /// An output where it lies, with no copy and no waiting. It is `None` on the interpreter, and for
-    /// anything but an array or texture.
+    /// An output where it lies, with no copy and no waiting. It is `None` on the interpreter, for
+    /// anything but an array or texture, and for a texture input that is passed on and lies in no buffer.
     pub fn view(&self, path: &str) -> Result<Option<View>> {
         let Found { ty, leaves, .. } = self.module.0.outputs.find(path)?;
         let (Engine::Gpu(executor, _), WireType::Array { .. } | WireType::Texture { .. }) = (&self.engine, &ty) else {

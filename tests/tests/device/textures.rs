@@ -102,3 +102,17 @@ fn a_texture_of_the_callers_is_read_where_it_lies() {
         assert_eq!(session.read("t").unwrap(), Value::Texture(whole));
     }
 }
+
+#[test]
+fn a_stream_of_images_takes_four_bytes_a_texel_and_allocates_once() {
+    let source = "#[kernel] fn go(t: &Texture2D) -> f32 { t.sample(Sampler::NEAREST_CLAMP, Vec2::ZERO).x }";
+    let mut session = session(&device(), &kernel(source, &[("t", "Texture2D")], &["out"]));
+    let allocations = [0, 255, 0, 255, 0].map(|byte| {
+        session.set("t", super::transfers::grey_bytes([1000, 1001], byte)).unwrap();
+        session.run().unwrap();
+        assert_eq!(session.read_vec::<f32>("out").unwrap(), [f32::from(byte) / 255.0]);
+        session.statistics().allocations
+    });
+    assert_eq!(allocations[2], allocations[4]);
+    assert!(session.statistics().peak_bytes < 5_000_000, "{:?}", session.statistics());
+}

@@ -48,7 +48,7 @@ fn a_frame_that_is_held_back_cannot_be_viewed() {
     assert_eq!(session.view("x").unwrap().unwrap().shape, [3]);
 }
 
-fn grey_bytes(shape: [u32; 2], byte: u8) -> Value {
+pub fn grey_bytes(shape: [u32; 2], byte: u8) -> Value {
     let bytes = vec![byte; (4 * shape[0] * shape[1]) as usize];
     Value::Texture(Texture { format: TexelFormat::Unorm8, shape: shape.into(), bytes })
 }
