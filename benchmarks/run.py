@@ -18,6 +18,7 @@ from PIL import Image
 HERE = Path(__file__).parent
 # A driver's own cache would hide the cost of a first run.
 COLD = {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true", "CUDA_CACHE_DISABLE": "1"}
+TARGETS: list[list[str]] = [[], ["--portable"]]
 
 Figures = dict[str, float]
 Rows = Iterator[Sequence[object]]
@@ -93,7 +94,7 @@ def peers(weft: Path, small: bool) -> Rows:
 
 
 def heaps(weft: Path, small: bool) -> Rows:
-    yield ["Random reads from", "ms", "Bytes uploaded a frame", "Bytes copied a frame"]
+    yield ["Random reads from", "ms", "With `--portable`, ms", "Bytes uploaded or copied a frame"]
     reads, many, textures = (2**18, 1000, 64) if small else (2**24, 100_000, 4096)
     random = np.random.default_rng(0)
     rows = random.random((256, 2**14), np.float32)
@@ -113,8 +114,8 @@ def heaps(weft: Path, small: bool) -> Rows:
             (f"a heap of {textures:,} textures, filtered", "textures", "images"),
         ]:
             options = [f"--graph={graph}", f"--set=reads={reads}", f"--set=rows={folder / data}"]
-            figures = bench(weft, HERE / "workloads/heaps.ron", *options)
-            yield [title, figures["ms"], figures["uploaded_bytes"], figures["copied_bytes"]]
+            native, portable = (bench(weft, HERE / "workloads/heaps.ron", *options, *more) for more in TARGETS)
+            yield [title, native["ms"], portable["ms"], native["uploaded_bytes"] + native["copied_bytes"]]
 
 
 def examples(weft: Path, small: bool) -> Rows:
