@@ -103,15 +103,18 @@ def heaps(weft: Path, small: bool) -> Rows:
         np.save(folder / "rows.npy", rows)
         np.savez(folder / "rows.npz", *rows)
         np.savez(folder / "many.npz", *(random.random(1 + k % 64, np.float32) for k in range(many)))
-        (folder / "images").mkdir()
-        for k in range(textures):
-            Image.fromarray(random.integers(256, size=(32, 32, 4), dtype=np.uint8)).save(folder / f"images/{k}.png")
+        for count in (16, textures):
+            (folder / f"images{count}").mkdir()
+            for k in range(count):
+                texels = random.integers(256, size=(32, 32, 4), dtype=np.uint8)
+                Image.fromarray(texels).save(folder / f"images{count}/{k}.png")
         for title, graph, data in [
             ("one array", "array", "rows.npy"),
             ("the same as a heap of 256 arrays", "heap", "rows.npz"),
             ("that heap, through handles", "handles", "rows.npz"),
             (f"a heap of {many:,} arrays", "heap", "many.npz"),
-            (f"a heap of {textures:,} textures, filtered", "textures", "images"),
+            ("a heap of 16 textures, filtered", "textures", "images16"),
+            (f"a heap of {textures:,} textures, filtered", "textures", f"images{textures}"),
         ]:
             options = [f"--graph={graph}", f"--set=reads={reads}", f"--set=rows={folder / data}"]
             native, portable = (bench(weft, HERE / "workloads/heaps.ron", *options, *more) for more in TARGETS)

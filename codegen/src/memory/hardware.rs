@@ -10,8 +10,9 @@ use crate::survey::Survey;
 use crate::wgsl::{Code, Names, line};
 use crate::{Target, Texture, Textures};
 
-/// The length of a binding array. The host pays for each texture in it at every launch.
-const CAPACITY: u32 = 4096;
+/// The length of a binding array. A longer heap is filtered in its buffer, where threads that read
+/// different textures are served ten times as fast.
+const CAPACITY: u32 = 256;
 
 impl Memories {
     /// Takes the textures that need no buffer out of `bound`. A heap keeps its own for its table.

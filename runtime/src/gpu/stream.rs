@@ -17,8 +17,8 @@ use super::transfer::Transfers;
 use crate::Device;
 
 /// Commands in the first batch for an idle device. Each later one has twice as many, up to the last.
-const FIRST_BATCH: usize = 24;
-const LARGEST_BATCH: usize = 192;
+const FIRST_BATCH: usize = 8;
+const LARGEST_BATCH: usize = 128;
 /// The host waits rather than run further ahead, so a long loop takes bounded memory and can be cancelled.
 const BATCHES_IN_FLIGHT: usize = 32;
 /// A thread that sleeps wakes a tenth of a millisecond late or more, so it spins for this long first.

@@ -69,7 +69,7 @@ fn heaps_of_textures_are_filtered_alike_at_any_length() {
         |k: u32| speckled(&[1 + k % 3, 1 + k % 4], [TexelFormat::Unorm8, TexelFormat::Float][k as usize % 2], k.into());
     let heap = |length| Value::Heap(Heap { item: Some(item(0).ty()), items: (0..length).map(item).collect() });
     // The last is too long for a binding array.
-    assert_as_interpreted(&kernel(&source, &[("t", "Heap<Texture2D>")], &["seen"]), &[0, 1, 50, 4097].map(heap));
+    assert_as_interpreted(&kernel(&source, &[("t", "Heap<Texture2D>")], &["seen"]), &[0, 1, 256, 257].map(heap));
 }
 
 #[test]
