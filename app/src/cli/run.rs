@@ -11,7 +11,10 @@ use super::{Failure, Outcome, Terminal, Watched, summary};
 
 pub fn run(options: &Run, watched: &mut Watched, terminal: &Terminal) -> Outcome {
     let settings = &options.target.settings;
-    let compiled = Compiled::new(&options.target, &settings.options(), &options.inputs.set, watched)?;
+    let mut compiling = settings.options();
+    // Results that are kept for a next frame cost memory and copies.
+    compiling.reuse = options.frames > 1;
+    let compiled = Compiled::new(&options.target, &compiling, &options.inputs.set, watched)?;
     let module = compiled.module.clone();
     let saves = Saves::new(&options.save, &module)?;
     let processor = settings.processor()?;

@@ -35,15 +35,14 @@ const functions = {
     return results;
   },
 
-  /** The compiler's errors, on a device with WebGPU's default limits. */
-  async compile(folders) {
+  /** The compiler's errors, on a device with no optional features. */
+  async compile(shaders) {
     const device = await (await navigator.gpu.requestAdapter()).requestDevice();
-    const errors = [];
-    for (const folder of folders) {
-      const { Graph } = await import(`./${folder}/weft/weft.js`);
-      await Graph.load(`${folder}/`, device).catch((error) => errors.push(`${folder}: ${error.message}`));
-    }
-    return errors;
+    const errors = async ([code, name]) => {
+      const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
+      return messages.filter(({ type }) => type === "error").map((error) => `${name}:${error.lineNum}: ${error.message}`);
+    };
+    return (await Promise.all(Object.entries(shaders).map(errors))).flat();
   },
 
   /** What a page shows with its first slider at each end. */

@@ -1,6 +1,10 @@
 //! `weft export --web`, in a browser.
 
-use serde_json::{Value as Json, json};
+use std::path::Path;
+
+use serde_json::{Map, Value as Json, json};
+use weft_graph::Project;
+use weft_runtime::{Module, Options, Processor};
 
 use crate::browser;
 use crate::run::write_scene;
@@ -74,26 +78,30 @@ fn the_page_follows_its_slider() {
     assert_eq!(browser::call(&with_exports(&["tint"]), "slide", &json!("tint-site")), wanted);
 }
 
-#[test]
-fn every_examples_portable_wgsl_compiles() {
-    let scratch = Scratch::new();
-    weft_assets::unpack_examples(&scratch.path("examples")).unwrap();
-    let export = |example: weft_assets::Asset| {
-        let folder = example.name.replace(".ron", "-site");
-        scratch.succeeds(&format!("export examples/{} --to {folder} --web", example.name));
-        folder
-    };
-    let folders: Vec<_> = weft_assets::examples().map(export).collect();
-    assert!(!folders.is_empty());
-    assert_eq!(browser::call(&scratch, "compile", &json!(folders)), json!([]));
+/// The portable WGSL of the graphs that can be run, each with a name for it.
+fn gather_shaders(file: &Path, shaders: &mut Map<String, Json>) {
+    let project = Project::load(file, weft_assets::library().map(|asset| (asset.name, asset.text))).unwrap();
+    let (mut checked, graphs) = (project.check(), &project.document().graphs);
+    let is_run = |name: &&String| if graphs.contains_key("main") { *name == "main" } else { name.starts_with("test_") };
+    for graph in graphs.keys().filter(is_run) {
+        let module = Module::from_program(checked.lower(graph).unwrap(), &Options::default()).unwrap();
+        for shader in module.shaders(&Processor::Interpreter).unwrap() {
+            shaders.insert(shader.wgsl, format!("{}, {graph}, {}", file.display(), shader.name).into());
+        }
+    }
 }
 
 #[test]
-fn barriers_and_long_branches_compile() {
-    let (scratch, cases) = (Scratch::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases/shaders"));
-    for file in std::fs::read_dir(cases).unwrap().flatten() {
-        std::fs::copy(file.path(), scratch.path("").join(file.file_name())).unwrap();
+fn the_examples_the_library_and_the_hard_cases_compile() {
+    let (root, mut shaders) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Map::new());
+    gather_shaders(&root.join("tests/cases/shaders/browser.ron"), &mut shaders);
+    for folder in ["examples", "tests"] {
+        let entries = root.join("assets").join(folder).read_dir().unwrap();
+        let files = entries.map(|entry| entry.unwrap().path()).filter(|file| file.extension() == Some("ron".as_ref()));
+        files.for_each(|file| gather_shaders(&file, &mut shaders));
     }
-    scratch.succeeds("export browser.ron --to site --web");
-    assert_eq!(browser::call(&scratch, "compile", &json!(["site"])), json!([]));
+    assert!(shaders.len() > 100);
+    shaders.insert("fn wrong() -> i32 { return 1.5; }".into(), "control".into());
+    let errors = browser::call(&Scratch::new(), "compile", &shaders.into());
+    assert!(errors[0].as_str().unwrap().starts_with("control:1") && errors[1].is_null(), "{errors:#}");
 }

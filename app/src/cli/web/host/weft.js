@@ -39,9 +39,7 @@ export class Graph {
       if (!response.ok) throw new Error(`cannot load ${response.url}: status ${response.status}`);
       return response;
     };
-    // A Number would round the bits of a 64-bit constant.
-    const exact = (key, value, { source }) => (key === "Bits" ? BigInt(source) : value);
-    const exported = JSON.parse(await (await get("graph.json")).text(), exact);
+    const exported = await (await get("graph.json")).json();
     if (exported.version > VERSION) throw new Error(`this host cannot run an export of version ${exported.version}`);
     device ??= await openDevice();
     const compile = async (one, number) => Shader.compile(device, number, one, await (await get(one.wgsl)).text());
