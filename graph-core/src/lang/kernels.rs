@@ -8,6 +8,7 @@ use super::ty::{Head, Sort, Ty, Unknowns};
 use super::{Callable, Compiler, lower};
 use crate::ir::Span;
 use crate::types::WireType;
+use crate::value::Plain;
 use crate::{Diagnostic, Excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,6 +118,13 @@ impl Compiler {
             returns,
             ports,
         }
+    }
+
+    /// The default of a port that is not plain, as a constant for the caller to wire to it.
+    pub fn default_to_wire(&mut self, kernel: KernelId, position: usize, port: &WireType) -> Option<Plain> {
+        let declared = &self.items.functions[kernel.0];
+        let (function, scope) = (declared.ast.clone(), Scope::new(declared.module));
+        self.resource_default(&scope, function.parameters[position].default.as_ref()?, port).ok()
     }
 
     /// The ends of a parameter's `#[range(..)]`.

@@ -8,7 +8,7 @@ use super::items::{Def, Namespace};
 use super::scope::Scope;
 use super::syntax::{all_distinct, ast};
 use crate::types::{Field, PackType, StructType, Type, WireType};
-use crate::value::Plain;
+use crate::value::{Plain, Value};
 
 impl Compiler {
     pub(super) fn port_constant(&mut self, scope: &Scope, expr: &ast::Expr, port: Option<&WireType>) -> Result<Plain> {
@@ -19,6 +19,16 @@ impl Compiler {
         }
         let port = port.map(|port| self.import_type(port));
         Ok(self.port_value(scope, expr, port.as_ref())?.0)
+    }
+
+    /// The `#[default]` of a port that is not plain.
+    pub(super) fn resource_default(&mut self, scope: &Scope, expr: &ast::Expr, port: &WireType) -> Result<Plain> {
+        let value = self.port_constant(scope, expr, Some(port))?;
+        if Value::from_constant(value.clone(), port).is_none() {
+            let error = Error::new(expr.span, format!("this default is `{}`, which does not fit `{port}`", value.ty()));
+            return Err(error.help("spell an array out, as in `[1.0, 2.0]`, or make a new one with `#[shape(..)]`"));
+        }
+        Ok(value)
     }
 
     /// The port gives the generic arguments that the path leaves out.

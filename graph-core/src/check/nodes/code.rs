@@ -13,6 +13,8 @@ use crate::document::Arguments;
 use crate::lang::Signature;
 use crate::types::{Member, WireType};
 
+const LISTED_ARGUMENTS: usize = 8;
+
 impl<'p> Wiring<'_, 'p> {
     pub(super) fn kernel(&mut self, name: &str, args: &'p Arguments) -> Option<Wired> {
         let mut supplied = self.resolve_all(args);
@@ -26,6 +28,11 @@ impl<'p> Wiring<'_, 'p> {
         let mut given: Vec<_> = names.iter().map(|name| supplied.given(name)).collect();
         if ports.iter().any(|port| port.ty.is_none()) {
             self.infer(&kernel, &mut ports, &mut given);
+        }
+        for (position, port) in ports.iter_mut().enumerate().filter(|(at, _)| matches!(given[*at], Given::Nothing)) {
+            let resource = port.ty.as_ref().filter(|ty| ty.as_plain().is_none());
+            port.value =
+                resource.and_then(|ty| self.checker.language.compiler.default_to_wire(kernel.id, position, ty));
         }
         let arguments: Vec<_> = ports.into_iter().zip(given).map(|(port, given)| self.supply(port, given)).collect();
         if self.outline.broken && self.outline.inputs.iter().any(|port| port.ty.is_none()) {
@@ -87,7 +94,14 @@ impl<'p> Wiring<'_, 'p> {
         let callable = self.checker.language.expression(self.definition.unit, code, types.collect());
         let help = |name: &str| format!("an expression sees only its `args`: add `\"{name}\": Wire(\"{name}\")`");
         let callable = self.help_with_names(callable, |name| (!arguments.contains_key(name)).then(|| help(name)));
-        let callable = self.accept(At::Field("code"), callable)?;
+        let reported = self.errors.len();
+        let Some(callable) = self.accept(At::Field("code"), callable) else {
+            if (1..=LISTED_ARGUMENTS).contains(&arguments.len()) {
+                let typed: Vec<_> = arguments.iter().map(|(name, value)| format!("`{name}: {}`", value.ty)).collect();
+                self.note_since(reported, &format!("it is given {}", typed.join(", ")));
+            }
+            return None;
+        };
         Some(self.builder.call(callable.graph, arguments.values(), &callable.result))
     }
 }

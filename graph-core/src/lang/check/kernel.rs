@@ -78,11 +78,8 @@ impl Checker<'_> {
 
     fn default(&mut self, default: &ast::Expr, ty: &Ty) -> Result<Plain> {
         if !self.compiler.is_plain(ty) {
-            let error = Error::new(
-                default.span,
-                format!("only plain data can have a default, and this is `{}`", self.show(ty)),
-            );
-            return Err(error.help("`#[shape(..)]` makes a new array where none is wired"));
+            let port = self.compiler.wire_type(ty, default.span)?;
+            return self.compiler.resource_default(&self.scope, default, &port);
         }
         let (value, found) = self.compiler.port_value(&self.scope, default, Some(ty))?;
         self.unify_at(default.span, ty, &found).map(|()| value)

@@ -43,6 +43,10 @@ pub(in crate::lang) fn kernel(
         }
         match (wired, &parameter.default) {
             (true, _) => ports.inputs.extend(&resources),
+            (false, Some(_)) if !lowerer.compiler.is_plain(parameter.ty.referent()) => {
+                let message = "a default for a resource cannot use generic arguments, or be all that decides them";
+                return Err(Error::new(name.span, message).help("wire the port"));
+            }
             (false, Some(value)) => ports.defaults.push((resources[0], value.clone())),
             (false, None) => {}
         }
