@@ -64,3 +64,13 @@ fn a_file_that_is_too_large_or_not_text_is_refused() {
     std::fs::write(&path, b"Document(\n// caf\xe9").unwrap();
     assert!(refusal().contains("line 2 is not UTF-8"), "{}", refusal());
 }
+
+#[test]
+fn the_node_that_needs_a_missing_feature_is_named() {
+    let graphs = r#""main": Graph(
+        nodes: {"fine": Array(of: "f64", shape: [Value("2")], fill: Value("0.1"))},
+        outputs: {"out": Wire("fine")})"#;
+    let module = weft_runtime::Module::parse(&document("", graphs)).unwrap();
+    let refusal = module.shaders(&weft_runtime::Processor::Interpreter).unwrap_err().to_string();
+    assert!(refusal.contains("needs a device with f64") && refusal.contains("node `fine`"), "{refusal}");
+}
