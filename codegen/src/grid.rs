@@ -27,11 +27,15 @@ pub struct Grid {
     /// If the task reduces: the most workgroups to start. They take the tiles in turn, and one
     /// workgroup of the entry point `finish` must follow.
     pub reducing_groups: Option<u32>,
+    /// If there is an entry point `main_crowded`: from how many workgroups on it is faster than `main`.
+    /// It does the same, but takes longer to compile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crowded_groups: Option<u32>,
 }
 
 impl Default for Grid {
     fn default() -> Self {
-        Self { threads: 1, each: [1, 1], width: wide(), reducing_groups: None }
+        Self { threads: 1, each: [1, 1], width: wide(), reducing_groups: None, crowded_groups: None }
     }
 }
 
@@ -88,7 +92,8 @@ fn in_layers([across, down]: [u32; 2]) -> ([u32; 3], [u32; 2]) {
 mod tests {
     use super::*;
 
-    const PARALLEL: Grid = Grid { threads: 256, each: [1, 1], width: wide(), reducing_groups: None };
+    const PARALLEL: Grid =
+        Grid { threads: 256, each: [1, 1], width: wide(), reducing_groups: None, crowded_groups: None };
 
     #[test]
     fn tiles_take_the_shape_of_the_ranges() {

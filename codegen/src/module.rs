@@ -18,6 +18,8 @@ pub(crate) struct Module<'a> {
     pub memories: Memories,
     pub reports: Reports,
     pub needs: Needs,
+    /// Whether what is being written is for the entry point `main_crowded`.
+    pub is_crowded: bool,
     /// The first reason why the target cannot run the task.
     pub refusal: Option<Diagnostic>,
 }
@@ -29,6 +31,7 @@ pub(crate) struct Needs {
     pub lane: bool,
     pub subgroup: bool,
     pub items: bool,
+    pub crowded: bool,
     /// The flag in which lanes vote, which must start as zero.
     pub group_faulted: Option<String>,
 }

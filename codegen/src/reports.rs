@@ -1,6 +1,6 @@
 //! Faults and printed lines.
 //!
-//! A check does not branch. It keeps the thread's first fault in private variables, which the entry
+//! A check neither branches nor writes memory. It keeps the thread's first fault in private variables, which the entry
 //! point writes out as the thread ends.
 
 use indexmap::IndexSet;

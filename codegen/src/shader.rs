@@ -58,6 +58,7 @@ fn shader(program: &Program, entry: &Entry, target: &Target, uses: &mut Uses) ->
         arguments: Default::default(),
         reports: Reports::new(survey.is_staged, survey.first_loop.filter(|_| target.cuts_loops)),
         needs: Default::default(),
+        is_crowded: false,
         refusal: None,
     };
     let (functions, grid) = entry::write(&mut module, &survey, &tiling);

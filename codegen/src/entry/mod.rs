@@ -18,6 +18,9 @@ use crate::survey::Survey;
 use crate::wgsl::{Code, line};
 use crate::{Grid, Source};
 
+/// Fewer threads do not keep the memory busy with their atomics.
+const CROWD: u32 = 1 << 16;
+
 pub(crate) struct Entry<'e, 'a> {
     module: &'e mut Module<'a>,
     survey: &'a Survey<'a>,
@@ -29,7 +32,9 @@ pub(crate) struct Entry<'e, 'a> {
 pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling: &'a Tiling) -> (Vec<String>, Grid) {
     let mut entry = Entry { functions: Functions::new(module.program, survey, tiling), module, survey, tiling };
     let reductions = Reductions::new(&mut entry);
-    let main = entry.main(reductions.as_ref());
+    let main = entry.main("main", reductions.as_ref());
+    entry.module.is_crowded = entry.module.needs.crowded;
+    let crowded = entry.module.is_crowded.then(|| entry.main("main_crowded", reductions.as_ref()));
     let finish = reductions.as_ref().map(|reductions| {
         let body = reductions.finish(&mut entry);
         entry.entry_point("finish", &body)
@@ -39,9 +44,10 @@ pub(crate) fn write<'a>(module: &mut Module<'a>, survey: &'a Survey<'a>, tiling:
         threads,
         each: tiling.each(),
         width: tiling.width,
+        crowded_groups: crowded.is_some().then(|| CROWD / tiling.threads),
         reducing_groups: reductions.map(|reductions| reductions.groups),
     };
-    (entry.functions.texts.into_iter().chain([main]).chain(finish).collect(), grid)
+    (entry.functions.texts.into_iter().chain([main]).chain(crowded).chain(finish).collect(), grid)
 }
 
 impl<'a> Entry<'_, 'a> {
@@ -61,7 +67,7 @@ impl<'a> Entry<'_, 'a> {
             .map(|(axis, way)| self.module.arguments.unsigned(source(axis), &format!("{name}_{way}")))
     }
 
-    fn main(&mut self, reductions: Option<&Reductions>) -> String {
+    fn main(&mut self, name: &str, reductions: Option<&Reductions>) -> String {
         let (tile, mut body) = (self.tile(), Code::default());
         if self.survey.task.kind == TaskKind::Serial {
             body = tile;
@@ -85,7 +91,7 @@ impl<'a> Entry<'_, 'a> {
             body.append(&tile);
         }
         self.module.report_fault(self.survey.task.function.span).into_iter().for_each(|report| body.line(report));
-        self.entry_point("main", &body)
+        self.entry_point(name, &body)
     }
 
     fn entry_point(&self, name: &str, body: &Code) -> String {

@@ -34,6 +34,7 @@ struct Instance {
     origins: Vec<Origin>,
     /// Whether it runs only where the [`Assumption`]s hold.
     assuming: bool,
+    is_crowded: bool,
     steers: Wanted,
 }
 
@@ -82,7 +83,10 @@ impl<'a> Functions<'a> {
     pub fn write_task(&mut self, module: &mut Module<'a>, assuming: bool) -> String {
         let function = &self.survey.task.function;
         let origins = function.resource_parameters().map(|id| Origin { memory: id.index(), is_item: false }).collect();
-        let name = self.name(module, Instance { function: None, origins, assuming, steers: Wanted::new() });
+        let name = self.name(
+            module,
+            Instance { function: None, origins, assuming, is_crowded: module.is_crowded, steers: Wanted::new() },
+        );
         while let Some((instance, name)) =
             self.instances.get_index(self.texts.len()).filter(|_| module.refusal.is_none())
         {

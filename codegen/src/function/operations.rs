@@ -209,7 +209,9 @@ impl<'a> Writer<'_, 'a> {
             }
         }
         let assuming = self.assuming && !origins.is_empty();
-        let instance = Instance { function: Some(function), origins, assuming, steers: self.slice.wanted_of(call) };
+        let is_crowded = self.module.is_crowded && !origins.is_empty();
+        let instance =
+            Instance { function: Some(function), origins, assuming, is_crowded, steers: self.slice.wanted_of(call) };
         let name = self.functions.name(self.module, instance);
         let text = format!("{name}({})", texts.join(", "));
         match call.result.filter(|_| self.only_yields(call, function)) {

@@ -6,12 +6,10 @@ use weft_graph::fault::SiteKind;
 use weft_graph::ir::{Bounds, Builtin, Span, Update};
 use weft_graph::types::{Type, WireType};
 
+use super::atomics::side_by_side;
 use super::{Address, Parameters, Reached, Transfer, View};
 use crate::module::Module;
 use crate::wgsl::{Code, infix, is_simple, line};
-
-/// Every buffer has at least this many bytes, so its first can be read in place of any that are missing.
-const SPARE_BYTES: u32 = 16;
 
 #[derive(Clone)]
 pub(crate) struct Access<'a> {
@@ -119,29 +117,27 @@ impl Module<'_> {
     /// A call that does it. Only a store yields nothing.
     pub fn access(&mut self, access: &Access, action: &Action) -> String {
         let (mut parameters, mut body) = (Parameters::of(&access.resource), Code::default());
-        let (mut inner, checks) = self.pass_indices(access, &mut parameters, &mut body);
-        let (view, mut element) = self.locate(&inner.resource);
+        let (inner, checks) = self.pass_indices(access, &mut parameters, &mut body);
+        let (view, element) = self.locate(&inner.resource);
         let ty = inner.follow(Address::default()).1;
         let (name, zero) = (self.declarations.ty(&ty), self.declarations.zero(&ty));
-        let is_spare = access.index.is_empty() && !access.may_be_missing() || access.element().size() <= SPARE_BYTES;
-        let masked = !checks.is_empty() && matches!(action, Action::Load) && is_spare && ty.size() <= SPARE_BYTES;
+
         if !checks.is_empty() {
             line!(body, "let ok = {};", checks.join(" & "));
             match action {
-                _ if masked => mask_indices(&mut inner, &mut element, &mut body),
                 Action::Store(_) => body.line("if !ok { return; }"),
                 _ => line!(body, "if !ok {{ return {zero}; }}"),
             }
         }
-        let (view, element) = match self.fetch_texel(&inner, masked, &mut body) {
+        let (view, element) = match self.fetch_texel(&inner, &mut body) {
             true => (view, element),
-            false => self.find_element(&inner, (view, element), masked, &mut body),
+            false => self.find_element(&inner, (view, element), &mut body),
         };
         let address = inner.follow(element).0;
         let verb = match *action {
             Action::Load => {
                 let value = Transfer::new(&mut self.declarations, &mut body, &view).load(&address, &ty);
-                line!(body, "return {};", if masked { self.declarations.or_zero(&ty, &value, "ok") } else { value });
+                line!(body, "return {value};");
                 load_verb(access.bounds)
             }
             Action::Store(value) => {
@@ -161,17 +157,10 @@ impl Module<'_> {
         self.call(&access.resource, &access.named(verb), parameters, &name, body)
     }
 
-    /// Goes from the start of a resource to the element. If `masked`, `ok` says whether that is there.
-    fn find_element(
-        &mut self,
-        access: &Access,
-        (view, mut at): (View, Address),
-        masked: bool,
-        body: &mut Code,
-    ) -> (View, Address) {
+    /// Goes from the start of a resource to the element.
+    fn find_element(&mut self, access: &Access, (view, mut at): (View, Address), body: &mut Code) -> (View, Address) {
         let extents = if access.index.len() > 1 { self.extents(&access.resource) } else { vec![String::new()] };
         if let Some(flat) = flat(&access.index, &extents) {
-            let flat = if masked { format!("select(0, {flat}, ok)") } else { flat };
             if !is_simple(&flat) {
                 line!(body, "let at = {flat};");
             }
@@ -259,6 +248,8 @@ impl Module<'_> {
         }
         let has_subgroups = self.target.optimise && self.target.subgroup_lanes.is_some();
         let may_share = has_subgroups && self.memory(&access.resource).is_scattered_to;
+        let dealt = side_by_side(view, address, ty, update).filter(|_| may_share && !is_alone);
+        self.needs.crowded |= dealt.is_some();
         let mut transfer = Transfer::new(&mut self.declarations, body, view);
         if is_alone {
             line!(transfer.code, "let old = {};", transfer.load(address, ty));
@@ -270,25 +261,16 @@ impl Module<'_> {
             transfer.store(address, ty, "updated");
             body.line("return old;");
         } else {
-            self.needs.subgroup |= may_share && transfer.update_side_by_side(address, ty, update);
+            if let Some(function) = dealt.filter(|_| self.is_crowded) {
+                self.needs.subgroup = true;
+                transfer.update_side_by_side(address, ty, function);
+            }
             line!(transfer.code, "return {};", transfer.update_atomically(address, ty, update));
         }
     }
 
     pub(super) fn may_be_unorm(&self, resource: &Reached) -> bool {
         matches!(resource.ty, WireType::Texture { .. }) && !self.is_written(resource)
-    }
-}
-
-/// Makes a load that has faulted read the start of its memory.
-fn mask_indices(access: &mut Access, start: &mut Address, body: &mut Code) {
-    let parts = access
-        .path
-        .iter_mut()
-        .filter_map(|step| if let Step::Indexed { index, .. } = step { Some(index) } else { None });
-    for (k, index) in start.terms.iter_mut().map(|(term, _)| term).chain(parts).enumerate() {
-        line!(body, "let safe{k} = select(0, {index}, ok);");
-        *index = format!("safe{k}");
     }
 }
 

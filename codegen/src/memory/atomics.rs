@@ -4,7 +4,7 @@ use weft_graph::ir::Update;
 use weft_graph::types::{Scalar, Type};
 
 use super::transfer::shifted;
-use super::{Address, Transfer};
+use super::{Address, Transfer, View};
 use crate::wgsl::{bit_cast, from_bits, infix, line, numeric, scalars_of, to_bits};
 
 pub(super) fn verb(update: Update) -> &'static str {
@@ -31,6 +31,12 @@ fn native(update: Update, scalar: Scalar, word: Scalar) -> Option<&'static str> 
     })
 }
 
+/// WGSL's function for each component, if other lanes can make the update.
+pub(super) fn side_by_side(view: &View, address: &Address, ty: &Type, update: Update) -> Option<&'static str> {
+    let Type::Vector(scalar, _) = ty else { return None };
+    native(update, *scalar, view.word).filter(|_| !address.column)
+}
+
 impl Transfer<'_> {
     /// Updates scalars of up to 32 bits with the helper's `value` and `expected`. Yields what was there.
     pub(super) fn update_atomically(&mut self, address: &Address, ty: &Type, update: Update) -> String {
@@ -51,10 +57,9 @@ impl Transfer<'_> {
     }
 
     /// Has a whole subgroup deal the components of its vectors out, so that neighbouring lanes update
-    /// neighbouring words, which memory serves in one go. Says whether it can. It yields nothing of use.
-    pub(super) fn update_side_by_side(&mut self, address: &Address, ty: &Type, update: Update) -> bool {
-        let (&Type::Vector(scalar, count), view) = (ty, self.view) else { return false };
-        let Some(function) = native(update, scalar, view.word).filter(|_| !address.column) else { return false };
+    /// neighbouring words, which memory serves in one go. It yields nothing of use.
+    pub(super) fn update_side_by_side(&mut self, address: &Address, ty: &Type, function: &str) {
+        let (&Type::Vector(scalar, count), view) = (ty, self.view) else { return };
         self.code.open("if dot(vec4i(countOneBits(subgroupBallot(true))), vec4i(1)) == this_subgroup.y");
         line!(self.code, "let word = {};", address.word());
         for round in 0..count {
@@ -66,7 +71,6 @@ impl Transfer<'_> {
         }
         line!(self.code, "return {};", self.declarations.zero(ty));
         self.code.close();
-        true
     }
 
     fn swap_until_done(&mut self, address: &Address, scalar: Scalar, update: Update, value: String) -> String {

@@ -67,11 +67,11 @@ impl Module<'_> {
         self.memory(resource).texture.map(|position| self.memories.textures[position].clone())
     }
 
-    /// Reads a texel into `texel`, if it has no other home than a texture. If `masked`, `ok` says whether it is there.
-    pub(super) fn fetch_texel(&self, access: &Access, masked: bool, body: &mut Code) -> bool {
+    /// Reads a texel into `texel`, if it has no other home than a texture.
+    pub(super) fn fetch_texel(&self, access: &Access, body: &mut Code) -> bool {
         let Some(Texture { name, axes, capacity: None, .. }) = self.texture_of(&access.resource) else { return false };
         let position = format!("vec{axes}i({})", Vec::from_iter(access.index.iter().rev().cloned()).join(", "));
-        let position = if masked { format!("select(vec{axes}i(), {position}, ok)") } else { position };
+
         line!(body, "var texel = textureLoad({name}, {position}, 0);");
         true
     }

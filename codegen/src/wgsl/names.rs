@@ -7,6 +7,7 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 /// What every shader may declare. Helpers use these without asking.
 const OURS: &[&str] = &[
     "main",
+    "main_crowded",
     "finish",
     "args",
     "Arguments",

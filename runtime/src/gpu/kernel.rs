@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use weft_codegen::{Content, Launch, Reflection, Source};
+use weft_codegen::{Content, Launch, Reflection, Shader, Source};
 use weft_graph::backend::{BackendError, Binding, Dispatch, Result};
 
 use super::arena::Arena;
@@ -10,7 +10,7 @@ use super::commands::Command;
 use super::groups::Resource;
 use super::heaps::Tags;
 use super::memory::Memory;
-use super::pipelines::Pipeline;
+use super::pipelines::{self, Pipeline, Recipe};
 use super::pool::Slab;
 use super::stream::{Bound, Stream};
 use super::textures::Textures;
@@ -18,6 +18,8 @@ use super::textures::Textures;
 pub(super) struct Kernel {
     pub reflection: Reflection,
     pipeline: Arc<Pipeline>,
+    /// What takes over at the first large dispatch, and the shader's name.
+    crowded: Option<(Recipe, String)>,
     /// One for each of the reflection's buffers, used if that is an arena.
     arenas: Vec<Arena>,
     arguments: Vec<u8>,
@@ -49,18 +51,21 @@ fn memories<'a>(dispatch: &Dispatch<'a, Memory>, parameters: &[usize]) -> Result
 }
 
 impl Kernel {
-    pub fn new(reflection: &Reflection, pipeline: Arc<Pipeline>, most_argument_bytes: u32) -> Result<Self> {
+    pub fn new(shader: &Shader, trusted: bool, pipeline: Arc<Pipeline>, most_argument_bytes: u32) -> Result<Self> {
+        let reflection = &shader.reflection;
         if reflection.argument_bytes > most_argument_bytes {
             return Err(misfit());
         }
         let arenas = reflection.buffers.iter().map(|_| Arena::default()).collect();
         let arguments = vec![0; reflection.argument_bytes.max(16) as usize];
-        Ok(Self { reflection: reflection.clone(), pipeline, arenas, arguments })
+        let crowded = Recipe::crowded(shader, trusted).map(|recipe| (recipe, shader.name.clone()));
+        Ok(Self { reflection: reflection.clone(), pipeline, crowded, arenas, arguments })
     }
 
     pub fn launch(&mut self, stream: &mut Stream, dispatch: &Dispatch<Memory>, around: Surroundings) -> Result<()> {
         self.bring_in(stream, dispatch, around.textures)?;
         let grid = self.reflection.grid.launch(dispatch.ranges);
+        self.prepare_for_crowd(stream, &grid)?;
         self.write_arguments(dispatch, &grid, around.tags).ok_or_else(misfit)?;
         let buffers = self.buffers(dispatch, around.reports).ok_or_else(misfit)?;
         let textures = self.textures(dispatch, around.textures).ok_or_else(misfit)?;
@@ -71,6 +76,17 @@ impl Kernel {
         let launched = stream.push(Command::Launch(launch)).and_then(|()| self.take_out(stream, dispatch));
         // An arena may now differ from the members that it claims to hold.
         launched.inspect_err(|_| self.arenas.fill_with(Arena::default))
+    }
+
+    fn prepare_for_crowd(&mut self, stream: &mut Stream, grid: &Launch) -> Result<()> {
+        let groups = grid.groups.into_iter().fold(1, u32::saturating_mul);
+        let is_large = self.reflection.grid.crowded_groups.is_some_and(|least| groups >= least);
+        if let Some((recipe, name)) = self.crowded.take_if(|_| is_large) {
+            let (pipeline, is_new) = pipelines::compile(&stream.device, &name, recipe)?;
+            self.pipeline = pipeline;
+            stream.statistics.compiled_pipelines += u64::from(is_new);
+        }
+        Ok(())
     }
 
     /// Puts each value where the shader reads it.

@@ -92,7 +92,7 @@ impl Gpu {
         let (pipelines, new) = pipelines::compile_all(&self.stream.device, shaders, trusted)?;
         self.stream.statistics.compiled_pipelines += new;
         let most = self.stream.device.target().uniform_bytes;
-        let kernels = shaders.iter().zip(pipelines).map(|(one, pipeline)| Kernel::new(&one.reflection, pipeline, most));
+        let kernels = shaders.iter().zip(pipelines).map(|(one, pipeline)| Kernel::new(one, trusted, pipeline, most));
         let kernels = kernels.collect::<Result<_>>()?;
         // Only the old shaders can tell what their reports mean.
         self.finish()?;

@@ -34,6 +34,13 @@ impl Recipe {
         let entry_points = ["main"].into_iter().chain(reflection.grid.reducing_groups.map(|_| "finish")).collect();
         Self { wgsl: shader.wgsl.clone(), entry_points, groups: signatures(reflection), trusted }
     }
+
+    /// The same for large dispatches, if the shader has an entry point for those.
+    pub fn crowded(shader: &Shader, trusted: bool) -> Option<Self> {
+        let mut recipe = shader.reflection.grid.crowded_groups.map(|_| Self::of(shader, trusted))?;
+        recipe.entry_points[0] = "main_crowded";
+        Some(recipe)
+    }
 }
 
 pub(super) struct Pipeline {
