@@ -2,14 +2,11 @@
 //! Their expressions have effects, so they test the order of evaluation, scopes and control flow, on
 //! which all devices would agree even if the front end had them wrong.
 
-use std::process::Command;
-
 use fastrand::Rng;
-use weft_runtime::{Module, Session};
 use weft_tests::Mode;
 
-use crate::differential::Program;
 use crate::grammar::{Rules, expand};
+use crate::rustc::Table;
 
 /// For each run of `rustc`.
 const FUNCTIONS: usize = 24;
@@ -72,40 +69,17 @@ pub fn generate(seed: u64) -> String {
         format!("fn f{k}(n: i32) -> i32 {{ {START}\n{}\n{END} }}\n", expand("$S\n$S\na += $I;", RULES, 3, &mut random))
     };
     let functions: String = (0..FUNCTIONS).map(&mut function).collect();
-    let calls: Vec<_> = (0..FUNCTIONS).map(|k| format!("f{k}(n)")).collect();
+    let calls: Vec<_> = (0..FUNCTIONS).map(|k| format!("f{k}(n - 2)")).collect();
     format!("{ITEMS}{functions}fn all(n: i32) -> [i32; {FUNCTIONS}] {{ [{}] }}\n", calls.join(", "))
 }
 
 pub fn test(seed: u64, modes: &[Mode]) -> Result<bool, String> {
-    let source = generate(seed);
-    let wanted = by_rustc(&source)?;
-    let kernel = "#[kernel] fn main(#[shape(6)] y: &mut NdArray<[i32; #]>) { for i in y { y[i] = all(i - 2); } }";
-    let graph = r#""main": Graph(nodes: {"run": Kernel(name: "main")}, outputs: {"y": Wire("run.y")})"#;
-    let source = source + &kernel.replace("; #", &format!("; {FUNCTIONS}"));
-    let program = Program { source, graphs: graph.to_owned(), frames: Vec::new(), features: Vec::new() }.lower()?;
+    let table = Table { source: &generate(seed), rows: 6, columns: FUNCTIONS };
+    let wanted = table.by_rustc()?;
     for mode in modes.iter().filter(|mode| mode.processor.device().is_none()) {
-        let run = || {
-            let mut session = Session::new(&mode.processor, &Module::from_program(program.clone(), &mode.options)?)?;
-            session.run().and_then(|()| session.read_vec::<i32>("y"))
-        };
-        let found = run().map_err(|error| error.to_string())?;
-        if let Some(at) = (0..found.len().max(wanted.len())).find(|at| found.get(*at) != wanted.get(*at)) {
-            return Err(format!("with {mode}: f{}({}) differs from Rust", at % FUNCTIONS, (at / FUNCTIONS) as i32 - 2));
+        if let Some(at) = table.by_weft(mode)?.iter().zip(&wanted).position(|(found, wanted)| found != wanted) {
+            return Err(format!("with {mode}: f{} differs from Rust in `all({})`", at % FUNCTIONS, at / FUNCTIONS));
         }
     }
     Ok(true)
-}
-
-fn by_rustc(source: &str) -> Result<Vec<i32>, String> {
-    let folder = tempfile::tempdir().unwrap();
-    let (file, program) = (folder.path().join("random.rs"), folder.path().join("random.exe"));
-    let main = r#"fn main() { for n in -2..4 { for y in all(n) { println!("{y}"); } } }"#;
-    std::fs::write(&file, format!("{source}{main}")).unwrap();
-    let options = ["--edition=2024", "--cap-lints=allow", "-Coverflow-checks=off", "-o"];
-    let compiled = Command::new("rustc").args(options).arg(&program).arg(&file).output().unwrap();
-    if !compiled.status.success() {
-        return Err(format!("rustc refuses it:\n{}", String::from_utf8_lossy(&compiled.stderr)));
-    }
-    let printed = Command::new(&program).output().unwrap().stdout;
-    Ok(String::from_utf8_lossy(&printed).lines().map(|line| line.parse().unwrap()).collect())
 }

@@ -6,14 +6,16 @@
 //! cargo test --workspace --test hunt -- reduce TARGET SEED   cuts a failing program down
 //! ```
 //!
-//! The targets are `kernels`, `pipelines` and `rust`, and the fuzzers `documents`, `source`, `ir` and `exports`.
+//! The targets are `kernels`, `pipelines`, `rust` and `edges`, and the fuzzers `documents`, `source`, `ir` and `exports`.
 
 mod differential;
+mod edges;
 mod fuzz;
 mod grammar;
 mod kernels;
 mod like_rust;
 mod pipelines;
+mod rustc;
 
 use std::process::ExitCode;
 use std::sync::atomic::AtomicU64;
@@ -24,10 +26,11 @@ use weft_tests::{Mode, failures, modes};
 
 use fuzz::Fuzzer;
 
-const QUICK: [(&str, u64); 7] = [
+const QUICK: [(&str, u64); 8] = [
     ("kernels", 24),
     ("pipelines", 24),
     ("rust", 4),
+    ("edges", edges::TYPES.len() as u64),
     ("documents", 100),
     ("source", 150),
     ("ir", 300),
@@ -69,11 +72,12 @@ fn show(text: &str) -> ExitCode {
 /// Returns how many seeds fail.
 fn hunt(target: &str, seeds: std::ops::Range<u64>, time: Duration, modes: &[Mode]) -> usize {
     let (start, fuzzer) =
-        (Instant::now(), (!matches!(target, "kernels" | "pipelines" | "rust")).then(|| Fuzzer::new(target)));
+        (Instant::now(), (!matches!(target, "kernels" | "pipelines" | "rust" | "edges")).then(|| Fuzzer::new(target)));
     let (accepted, mut failed) = (AtomicU64::new(0), 0);
     let test = |&seed: &u64| {
         let went_through = match &fuzzer {
             Some(fuzzer) => fuzzer.test(seed, modes)?,
+            None if target == "edges" => edges::test(edges::TYPES[seed as usize % edges::TYPES.len()], modes)?,
             None if target == "rust" => like_rust::test(seed, modes)?,
             None => program(target, seed).test(seed, modes)?,
         };
