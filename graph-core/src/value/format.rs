@@ -52,13 +52,14 @@ impl Style {
             (Number::Bool(truth), _) => ("", truth.to_string()),
             (Number::Integer(integer), Notation::Hex) => ("0x", format!("{:x}", bits(integer))),
             (Number::Integer(integer), Notation::Binary) => ("0b", format!("{:b}", bits(integer))),
+            (Number::Integer(integer), Notation::Exponent) => ("", self.float(integer)),
             (Number::Integer(integer), _) => ("", integer.to_string()),
             (Number::Float(float), _) if scalar == Scalar::F64 => ("", self.float(float)),
             (Number::Float(float), _) => ("", self.float(float as f32)),
         };
         let (sign, digits) = match digits.strip_prefix('-') {
             Some(digits) => ("-", digits),
-            None => (if self.signed { "+" } else { "" }, digits.as_str()),
+            None => (if self.signed && !number.as_f64().is_nan() { "+" } else { "" }, digits.as_str()),
         };
         let lead = format!("{sign}{}", if self.prefixed { radix } else { "" });
         let width = usize::from(self.width);
@@ -86,6 +87,9 @@ impl Plain {
             Type::Tuple(items) => format!("({}{})", list(), if items.len() == 1 { "," } else { "" }),
             Type::Struct(declared) => {
                 let name = declared.name.split('<').next().unwrap_or_default();
+                if declared.fields.first().is_some_and(|field| field.name == "0") {
+                    return format!("{name}({})", list());
+                }
                 let fields = declared.fields.iter().zip(parts()).map(|(field, text)| format!("{}: {text}", field.name));
                 format!("{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
             }
