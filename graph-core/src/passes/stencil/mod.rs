@@ -22,7 +22,7 @@ const MARGIN: i32 = 8;
 const CORE: i32 = SIDE - 2 * MARGIN;
 const LANES: i32 = 256;
 /// Larger arrays wait for memory and not for dispatches, and the repeated work then costs more than it saves.
-const MOST_TILES: i32 = 4096;
+const MOST_TILES: i32 = 2048;
 
 impl Stencil {
     fn passes(&self) -> i32 {
