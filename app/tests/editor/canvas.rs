@@ -252,3 +252,15 @@ fn every_example_opens_without_errors_or_overlapping_nodes() {
         }
     }
 }
+
+#[test]
+fn nodes_with_impossible_positions_are_placed_anew() {
+    let mut editor = Driver::open(
+        r#"Document(version: 1, graphs: {"main": Graph(nodes: {"a": Frame(), "b": Frame()})},
+            layout: (graphs: {"main": (positions: {"a": (NaN, 0), "b": (0, 1e30)}, notes: [(at: (inf, 0))])}))"#,
+    );
+    assert!(["Node a", "Node b"].iter().all(|node| editor.rect("Canvas").contains_rect(editor.rect(node))));
+    editor.select(&["b"]);
+    editor.command(Key::D);
+    assert_eq!(editor.main().nodes.len(), 3);
+}

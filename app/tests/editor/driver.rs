@@ -137,10 +137,13 @@ impl Driver {
         parts.iter().for_each(|part| assert!(text.contains(part), "no {part} in {text}"));
     }
 
+    pub fn find(&self, label: &str) -> Option<Rect> {
+        self.harness.query_all_by_label(label).next().map(|node| node.rect())
+    }
+
     #[track_caller]
     pub fn rect(&self, label: &str) -> Rect {
-        let node = self.harness.query_all_by_label(label).next();
-        node.unwrap_or_else(|| panic!("no {label} in {:#?}", self.texts())).rect()
+        self.find(label).unwrap_or_else(|| panic!("no {label} in {:#?}", self.texts()))
     }
 
     /// A point of a widget. For a card, that is on its title.

@@ -4,6 +4,7 @@ mod canvas;
 mod code;
 mod driver;
 mod files;
+mod monkey;
 mod running;
 
 use egui::Key;

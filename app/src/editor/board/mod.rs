@@ -15,6 +15,8 @@ use weft_graph::types::WireType;
 pub use self::wiring::{could_take, could_yield, short_name};
 use super::theme::card;
 
+const FARTHEST: f32 = 4e6;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Input,
@@ -199,9 +201,17 @@ impl Board {
     pub fn new(
         graph: &Graph,
         outline: Option<&GraphOutline>,
-        layout: GraphLayout,
+        mut layout: GraphLayout,
         problems: Vec<(Subject, &str)>,
     ) -> Self {
+        // A file may say anything, and far from the origin an `f32` no longer tells points apart.
+        let is_near = |point: &Point| point.iter().all(|number| number.abs() < FARTHEST);
+        layout.positions.retain(|_, at| is_near(at));
+        for note in
+            layout.frames.iter_mut().chain(&mut layout.notes).filter(|note| !is_near(&note.at) || !is_near(&note.size))
+        {
+            (note.at, note.size) = Default::default();
+        }
         let cards = ports::cards(graph, outline, &layout).map(|card| (card.name.clone(), card)).collect();
         let mut board = Self { cards, wires: Vec::new(), layout };
         board.connect();
