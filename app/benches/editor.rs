@@ -117,7 +117,7 @@ fn edits() {
         (0.."; }}".len()).for_each(|_| driver.press(Key::ArrowLeft));
     };
     place_cursor(&mut driver);
-    time_edits("an edit to one kernel", &mut driver, |driver, round| retype(driver, round));
+    time_edits("an edit to one kernel", &mut driver, retype);
     println!("{:<40}{:7}", "shaders in that graph", shaders);
 
     let start = driver.at("Setting scale");

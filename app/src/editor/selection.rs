@@ -8,7 +8,7 @@ use weft_graph::document::{Argument, Arguments, Document, Node, OUTPUTS};
 
 use super::Editor;
 use super::board::{Card, Kind, short_name};
-use super::code::{items, joined, needed_items};
+use super::code::{Item, items, joined, needed_items};
 use super::theme::card;
 
 impl Editor {
@@ -48,6 +48,7 @@ impl Editor {
 
     /// Items that this document has already are not pasted again.
     fn insert(&mut self, mut fragment: Document, at: Pos2) {
+        rename_clashing_kernels(&mut fragment, &self.document().source);
         let (own, pasted) = (items(&self.document().source), items(&fragment.source));
         let (known, new): (Vec<_>, Vec<_>) =
             pasted.iter().partition(|item| own.iter().any(|own| own.name == item.name && own.keyword == item.keyword));
@@ -145,6 +146,25 @@ impl Editor {
         if is_whole {
             self.canvas.fit_all(self.trail.graph());
         }
+    }
+}
+
+/// Only nodes name a kernel, so one that differs from its namesake in `source` can take another name.
+fn rename_clashing_kernels(fragment: &mut Document, source: &str) {
+    let pasted_source = fragment.source.clone();
+    let (own, pasted) = (items(source), items(&pasted_source));
+    let mut taken: BTreeSet<_> = own.iter().chain(&pasted).map(|item| item.name.to_owned()).collect();
+    let clashes = |item: &&Item| own.iter().any(|own| own.name == item.name && own.text != item.text);
+    for kernel in pasted.iter().filter(|item| item.text.contains("#[kernel]")).filter(clashes) {
+        let fresh = fresh_name(kernel.name, |name| taken.contains(name));
+        fragment.source = fragment.source.replacen(kernel.text, &kernel.renamed(&fresh), 1);
+        for node in fragment.graphs.values_mut().flat_map(|graph| graph.nodes.values_mut()) {
+            match node {
+                Node::Kernel { name, .. } if name == kernel.name => name.clone_from(&fresh),
+                _ => {}
+            }
+        }
+        taken.insert(fresh);
     }
 }
 

@@ -90,3 +90,30 @@ fn an_import_that_another_program_changes_is_reloaded() {
     std::fs::write(editor.file("less.weft"), "#[kernel] fn less(a: f32, b: f32) -> f32 { a / b }").unwrap();
     editor.wait_for("2.5");
 }
+
+#[test]
+fn selected_lines_are_indented_and_commented_out() {
+    let mut editor = subtracting();
+    retype(&mut editor, "one\n\n  two\n");
+    editor.command(Key::A);
+    editor.press(Key::Tab);
+    assert_eq!(editor.document().source, "    one\n\n      two\n");
+    editor.command(Key::Slash);
+    assert_eq!(editor.document().source, "    // one\n\n    //   two\n");
+    editor.command(Key::Slash);
+    editor.press_with(egui::Modifiers::SHIFT, Key::Tab);
+    assert_eq!(editor.document().source, "one\n\n  two\n");
+}
+
+#[test]
+fn a_pasted_kernel_that_differs_from_its_namesake_gets_another_name() {
+    let mut adding = Driver::open(&document("#[kernel] fn less(a: f32, b: f32) -> f32 { a + b }", MAIN));
+    adding.select(&["less"]);
+    adding.send(egui::Event::Copy);
+    let mut editor = subtracting();
+    editor.send(egui::Event::Paste(adding.clipboard.clone()));
+    editor.settle();
+    editor.assert_has(&["fn less(a: f32, b: f32) -> f32 { a - b }", "fn less2(", r#""less2": Kernel(name: "less2""#]);
+    editor.press(Key::V);
+    editor.wait_for("7.0");
+}

@@ -13,6 +13,16 @@ pub struct Item<'a> {
     pub text: &'a str,
 }
 
+impl Item<'_> {
+    pub fn renamed(&self, name: &str) -> String {
+        let mut text = self.text.to_owned();
+        let own =
+            significant(self.text).skip_while(|token| token.text != self.keyword).find(|token| token.text == self.name);
+        own.into_iter().for_each(|token| text.replace_range(token.range(), name));
+        text
+    }
+}
+
 pub fn items(source: &str) -> Vec<Item<'_>> {
     let (mut found, mut start, mut depth) = (Vec::new(), 0, 0);
     let (mut keyword, mut name) = ("", "");

@@ -2,25 +2,24 @@
 
 mod complete;
 mod items;
+mod lines;
 mod text;
 mod tokens;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Event, Id, Key, Modifiers, Ui, WidgetInfo, WidgetType};
+use egui::{Event, Id, Ui, WidgetInfo, WidgetType};
 use weft_graph::document::edit::Edit;
 use weft_graph::{Diagnostic, Excerpt, Source, SourceKind};
 
 use self::complete::Completion;
-pub use self::items::{items, joined, needed_items};
+pub use self::items::{Item, items, joined, needed_items};
 use self::text::Mistake;
 pub use self::text::{coloured, show};
 pub use self::tokens::variables;
 use super::action::Action;
 use super::scene::Scene;
-
-const INDENT: &str = "    ";
 
 #[derive(Default)]
 pub struct Code {
@@ -136,41 +135,10 @@ impl Code {
             text::select(ui.ctx(), id, source, end..end);
         }
         let Some(cursor) = text::selection(ui.ctx(), id, source) else { return };
-        let line = source[..cursor.start].rsplit('\n').next().unwrap_or_default();
-        ui.input_mut(|input| input.events = indenting(line.to_owned(), std::mem::take(&mut input.events)));
-    }
-}
-
-/// The events, with the indentation that typing them after the start of this line calls for.
-fn indenting(mut line: String, events: Vec<Event>) -> Vec<Event> {
-    let backspace = Event::Key {
-        key: Key::Backspace,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: Modifiers::NONE,
-    };
-    let mut changed = Vec::new();
-    for mut event in events {
-        let indent = &line[..line.len() - line.trim_start().len()];
-        match &event {
-            Event::Key { key: Key::Enter, pressed: true, .. } => {
-                line = format!("{indent}{}", if line.trim_end().ends_with(['{', '(', '[']) { INDENT } else { "" });
-                event = Event::Paste(format!("\n{line}"));
-            }
-            Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                event = Event::Paste(INDENT.to_owned())
-            }
-            Event::Text(text) => {
-                if text == "}" && line == indent && line.ends_with(INDENT) {
-                    changed.extend(std::iter::repeat_n(backspace.clone(), INDENT.len()));
-                    line.truncate(line.len() - INDENT.len());
-                }
-                line.push_str(text);
-            }
-            _ => {}
+        if let Some(changed) = ui.input_mut(|input| lines::change_selected(input, source, cursor.clone())) {
+            return text::select(ui.ctx(), id, source, changed);
         }
-        changed.push(event);
+        let line = source[..cursor.start].rsplit('\n').next().unwrap_or_default();
+        ui.input_mut(|input| input.events = lines::indenting(line.to_owned(), std::mem::take(&mut input.events)));
     }
-    changed
 }
