@@ -15,7 +15,10 @@ fn bump(counts: &mut NdArray<i32>, at: i32, by: i32) { counts[at] += by; }
 
 const GRAPH: &str = r#""main": Graph(
     inputs: {"scene": Input(type: "Scene")},
-    nodes: {"run": Kernel(name: "main", args: {"scene": Wire("scene")})},
+    nodes: {
+        "mixed": Heap(items: [Wire("scene.image"), Wire("scene.heap")]),
+        "run": Kernel(name: "main", args: {"scene": Wire("scene"), "mixed": Wire("mixed"), "..": Wire("scene")}),
+    },
     outputs: {"all": Wire("run")},
 )"#;
 

@@ -17,7 +17,9 @@ impl Generator {
     pub fn kernel(&mut self) {
         let mut parameters = format!("scene: &Scene, #[shape(scene.line.len())] {INEXACT}: &mut NdArray<f32>");
         parameters += ", #[shape(5)] counts: &mut NdArray<i32>, #[shape(3)] sums: &mut NdArray<Vec2>";
-        let mut body = String::new();
+        let item = self.scope.variables.iter().find(|one| one.access == Access::Heap).unwrap().ty.clone();
+        parameters += &format!(", mixed: &Heap<Any>, heap: &mut Heap<NdArray<{item}>>, image: &mut Texture2D");
+        let mut body = if self.one_in(4) { self.scoped(|this| this.resource_task(&item)) } else { String::new() };
         for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             if self.one_in(3) {
                 self.scope.calls = 1;
@@ -35,6 +37,26 @@ impl Generator {
         }
         let (result, value) = self.latest();
         self.text += &format!("#[kernel] fn main({parameters}) -> {result} {{\n{body}{value}\n}}\n");
+    }
+
+    /// It writes a heap or a texture, which other ports still see as it was.
+    fn resource_task(&mut self, item: &Type) -> String {
+        let array = format!("NdArray<{item}>");
+        let (head, own, written) = self.pick(&[
+            ("for i in 0..heap.len() { for j in &heap[i] {", "heap[i][j]", item.clone()),
+            ("for (i, j) in ndrange(0..heap.len(), 0..6) { if j < heap[i].len() {", "heap[i][j]", item.clone()),
+            ("for (i, j) in image { {", "image[(i, j)]", Type::VEC4),
+        ]);
+        self.scope.calls = 1;
+        ["i", "j"].iter().for_each(|index| self.declare(index, &Type::I32, Access::Read));
+        let mut text = format!("{head}\nlet at = {};\nlet mut old = {own};\n", self.index("mixed.len()", 1));
+        text += &format!(
+            "let other = if mixed.is::<{array}>(at) {{ mixed.get::<{array}>(at)[0] }} else {{ scene.heap[0][0] }};\n"
+        );
+        self.declare("other", item, Access::Read);
+        self.declare("old", &written, Access::Write);
+        text += &self.statements(2, 1);
+        text + &self.fill(&format!("{own} = $;\n}} }}\n"), &written, 2)
     }
 
     /// The last few variables, as a tuple.
@@ -125,6 +147,7 @@ impl Generator {
                 "counts[#] += $;",
                 "counts[#] |= $;",
                 "bump(counts, #, $);",
+"let (at, by) = (#, $); loop { let old = atomic_add(&mut counts[at], 0); if atomic_cas(&mut counts[at], old, old + by) == old { break; } }",
                 "atomic_max(&mut counts[#], $);",
             ]);
             let at = self.index("5", 1);
