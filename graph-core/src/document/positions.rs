@@ -48,7 +48,8 @@ impl Positions {
     pub(crate) fn doc_comment(&self, path: &[&str]) -> Option<String> {
         let table = self.0.as_ref()?;
         let key = table.along(path).nth(path.len() - 1)?.key?.marked(&table.file.text);
-        let above = table.file.text[..key.start].rsplit('\n').skip(1);
+        let line_start = table.file.line_starts[table.file.lines_before(key.start)];
+        let above = table.file.text[..line_start as usize].lines().rev();
         let mut lines: Vec<_> = above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
         lines.reverse();
         Some(lines.join("\n"))
