@@ -70,9 +70,18 @@ impl Drop for Window {
     }
 }
 
+fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    let mut descriptor = Device::descriptor(adapter, false);
+    // Once the software driver has drawn a window, its timestamps no longer enclose a dispatch.
+    if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+        descriptor.required_features.remove(wgpu::Features::TIMESTAMP_QUERY);
+    }
+    descriptor
+}
+
 fn graphics(device: Option<&str>) -> WgpuConfiguration {
     let mut setup = WgpuSetupCreateNew::without_display_handle();
-    setup.device_descriptor = Arc::new(|adapter| Device::descriptor(adapter, false));
+    setup.device_descriptor = Arc::new(descriptor);
     setup.power_preference = wgpu::PowerPreference::HighPerformance;
     if let Some(name) = device.filter(|name| !matches!(*name, "auto" | "gpu" | "cpu")).map(str::to_lowercase) {
         setup.native_adapter_selector = Some(Arc::new(move |adapters, _| {
