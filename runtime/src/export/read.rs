@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
-use weft_codegen::{Shader, Target};
+use weft_codegen::{Reflection, Shader, Target};
 use weft_graph::{Diagnostic, Source};
 
 use super::{Export, GRAPH_FILE, VERSION};
@@ -53,6 +53,9 @@ pub(crate) fn load(file: &Path, options: &Options) -> Result<Module> {
         false => Err(damaged(format!("`{}` is outside its folder", name.display()))),
     };
     plan.verify(shaders.len()).map_err(damaged)?;
+    if let Some(shader) = shaders.iter().find(|shader| !has_sound_groups(&shader.reflection)) {
+        return Err(damaged(format!("the bind groups of `{}` must differ, and be from 0 to 3", shader.wgsl)).into());
+    }
     for data in plan.inputs.iter_mut().filter_map(|input| input.file.as_mut()) {
         *data = inside(data)?;
     }
@@ -62,6 +65,16 @@ pub(crate) fn load(file: &Path, options: &Options) -> Result<Module> {
     });
     let options = Options { checked: options.checked && target.checked, ..options.clone() };
     Ok(Module::new(plan, Code::Exported { target, shaders: shaders.collect::<Result<_>>()? }, options))
+}
+
+/// wgpu panics on a number past its own limit.
+fn has_sound_groups(reflection: &Reflection) -> bool {
+    let groups = [Some(reflection.group), reflection.heap_group, reflection.textures.as_ref().map(|one| one.group)];
+    let mut seen = [false; 4];
+    groups
+        .into_iter()
+        .flatten()
+        .all(|group| seen.get_mut(group as usize).is_some_and(|seen| !std::mem::replace(seen, true)))
 }
 
 pub(super) fn stays_inside(name: &Path) -> bool {
