@@ -17,8 +17,11 @@ pub struct Document {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Graph {
+    #[serde(deserialize_with = "optional")]
     pub inputs: IndexMap<String, Input>,
+    #[serde(deserialize_with = "optional")]
     pub nodes: IndexMap<String, Node>,
+    #[serde(deserialize_with = "optional")]
     pub outputs: Arguments,
 }
 
@@ -47,47 +50,47 @@ pub type Arguments = IndexMap<String, Argument>;
 pub enum Node {
     Kernel {
         name: String,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     Expr {
         code: String,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     Array {
         of: String,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         shape: Vec<Argument>,
         fill: Option<Argument>,
     },
     Pack {
         #[serde(rename = "type")]
         ty: Option<String>,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     Heap {
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         items: Vec<Argument>,
     },
     Call {
         graph: String,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     Repeat {
         graph: String,
         count: Option<Argument>,
         until: Option<String>,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     If {
         when: Option<Argument>,
         then: String,
         otherwise: Option<String>,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         args: Arguments,
     },
     State {
@@ -101,4 +104,9 @@ pub enum Node {
 /// Makes a variant without fields read as `Frame()`, like every other node.
 fn empty_brackets<'de, D: Deserializer<'de>>(_: D) -> Result<(), D::Error> {
     Ok(())
+}
+
+/// A field that can be left out can also be written with `Some` or as `None`.
+pub(super) fn optional<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(reader: D) -> Result<T, D::Error> {
+    Option::deserialize(reader).map(Option::unwrap_or_default)
 }

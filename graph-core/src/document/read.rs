@@ -7,6 +7,7 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::mistakes::explain;
+use super::model::optional;
 use super::{Comments, Document, Graph, Layout, Positions};
 use crate::{Diagnostic, Diagnostics, Source, limits};
 
@@ -17,9 +18,9 @@ pub const VERSION: u32 = 1;
 #[serde(rename = "Document", deny_unknown_fields)]
 struct Fields {
     version: u64,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "optional")]
     import: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "optional")]
     source: String,
     graphs: IndexMap<String, Graph>,
     #[serde(default, deserialize_with = "Layout::read")]
@@ -141,6 +142,13 @@ const A: i32 = 1;"#,
         for text in [format!("\u{feff}{GOOD}"), GOOD.replace('\n', "\r\n"), GOOD.replace("    ", "\t"), commented] {
             assert_eq!(Document::parse(&text, "case.ron").unwrap(), clean);
         }
+    }
+
+    #[test]
+    fn optional_fields_may_have_some() {
+        let wrapped = GOOD.replace("source: ", "import: None, source: Some(").replace("\"#,", "\"#),");
+        let wrapped = wrapped.replace("args: ", "args: Some(").replace("größe\")}", "größe\")})");
+        assert_eq!(Document::parse(&wrapped, "case.ron").unwrap(), Document::parse(GOOD, "case.ron").unwrap());
     }
 
     #[test]
