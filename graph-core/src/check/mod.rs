@@ -107,6 +107,10 @@ impl Checked<'_> {
 
     /// The value of a constant expression, which sees the document's items. `label` is what messages call it.
     pub fn constant(&mut self, label: &str, text: &str, ty: &WireType) -> Result<Value, Diagnostics> {
+        // No fixed array is empty, so the language cannot spell this one.
+        if text.trim() == "[]" && ty.axes() > 0 {
+            return Ok(Value::zero(ty));
+        }
         match self.checker.language.constant(ROOT, &fragment(label, text), Some(ty)) {
             Ok(constant) => Ok(interface::as_value(label, constant, ty)?),
             Err(errors) if errors.is_empty() => Err(Diagnostics(self.diagnostics.clone())),

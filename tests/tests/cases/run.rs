@@ -105,7 +105,6 @@ impl Runner<'_, '_> {
     /// A texture is written as an array of `Vec4`.
     fn constant(&mut self, text: &str, ty: &WireType) -> Outcome<Value> {
         match ty {
-            _ if text == "[]" => Ok(Value::zero(ty)),
             WireType::Texture { axes } => match self.constant(text, &WireType::array(Type::VEC4, *axes))? {
                 Value::Array(array) => {
                     let format = TexelFormat::Float;

@@ -8,7 +8,7 @@ pub(super) enum Token {
 }
 
 pub(super) struct Placeholder {
-    /// The variable in `{name}`.
+    /// The argument or variable in `{name}`, or the position in `{0}`.
     pub name: Option<String>,
     pub style: Style,
 }
@@ -40,9 +40,7 @@ pub(super) fn parse(mut rest: &str) -> Result<Vec<Token>, String> {
 
 fn placeholder(inside: &str) -> Option<Placeholder> {
     let (name, mut rest) = inside.split_once(':').unwrap_or((inside, ""));
-    if name.starts_with(|first: char| first.is_ascii_digit())
-        || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-    {
+    if !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
         return None;
     }
     let mut flag = |mark: char| rest.strip_prefix(mark).map(|after| rest = after).is_some();

@@ -3,7 +3,7 @@
 use syn::punctuated::Punctuated;
 
 use super::Reader;
-use super::ast::{Arm, Expr, ExprKind, Pattern, PatternKind};
+use super::ast::{Arm, Expr, ExprKind, Let, Name, Pattern, PatternKind, Statement};
 use super::format_string::{self, Placeholder, Token};
 use crate::ir::{Builtin, Piece, Span};
 use crate::lang::error::{Error, Result, counted};
@@ -11,7 +11,20 @@ use crate::value::Style;
 
 const KNOWN: [&str; 7] = ["println", "assert", "assert_eq", "assert_ne", "panic", "unreachable", "matches"];
 
-type Message = (Vec<Piece>, Vec<Expr>);
+#[derive(Default)]
+struct Message {
+    /// Each argument is evaluated once, however often it is shown.
+    arguments: Vec<Statement>,
+    pieces: Vec<Piece>,
+    values: Vec<Expr>,
+}
+
+impl Message {
+    fn sent(self, by: fn(Vec<Piece>, Vec<Expr>) -> ExprKind, span: Span) -> ExprKind {
+        let tail = Some(Box::new(Expr { kind: by(self.pieces, self.values), span }));
+        ExprKind::Block { label: None, statements: self.arguments, tail }
+    }
+}
 
 impl Reader<'_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Result<Expr> {
@@ -40,17 +53,17 @@ impl Reader<'_> {
         }
         let mut message = message(arguments.split_off(needed))?;
         let kind = match name {
-            "println" => ExprKind::Print(message.0, message.1),
-            "panic" => failure("panicked", message),
-            "unreachable" => failure("unreachable code was reached", message),
+            "println" => message.sent(ExprKind::Print, span),
+            "panic" => failure("panicked", message, span),
+            "unreachable" => failure("unreachable code was reached", message, span),
             "assert" => {
                 let condition = arguments.remove(0);
-                if message.0.is_empty() {
-                    message.0.push(Piece::Text(self.text_at(condition.span).to_owned()));
+                if message.pieces.is_empty() {
+                    message.pieces.push(Piece::Text(self.text_at(condition.span).to_owned()));
                 }
                 let violated = Expr { span: condition.span, kind: ExprKind::Unary(Builtin::Not, Box::new(condition)) };
                 ExprKind::If {
-                    arms: vec![(violated, Expr { kind: failure("assertion failed", message), span })],
+                    arms: vec![(violated, Expr { kind: failure("assertion failed", message, span), span })],
                     otherwise: None,
                 }
             }
@@ -78,24 +91,25 @@ impl Reader<'_> {
     }
 }
 
-fn failure(lead: &str, (mut pieces, values): Message) -> ExprKind {
-    pieces.insert(0, Piece::Text(format!("{lead}{}", if pieces.is_empty() { "" } else { ": " })));
-    ExprKind::Fail(pieces, values)
+fn failure(lead: &str, mut message: Message, span: Span) -> ExprKind {
+    message.pieces.insert(0, Piece::Text(format!("{lead}{}", if message.pieces.is_empty() { "" } else { ": " })));
+    message.sent(ExprKind::Fail, span)
 }
 
 /// `assert_eq!` or `assert_ne!`, which evaluates each side once.
-fn compare(equal: bool, sides: Vec<Expr>, (mut pieces, mut values): Message, span: Span) -> ExprKind {
+fn compare(equal: bool, sides: Vec<Expr>, mut message: Message, span: Span) -> ExprKind {
     // No variable of the user's can have a space in its name.
     let names = ["left side", "right side"];
     let [left, right] = names.map(|name| Expr::variable(name, span));
     let (operator, verb) = if equal { (Builtin::Ne, " is not ") } else { (Builtin::Eq, " equals ") };
+    let Message { pieces, values, .. } = &mut message;
     if !pieces.is_empty() {
         pieces.push(Piece::Text(": ".to_owned()));
     }
     pieces.extend([Piece::Value(Style::default()), Piece::Text(verb.to_owned()), Piece::Value(Style::default())]);
     values.extend([left.clone(), right.clone()]);
     let violated = Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span };
-    let fail = Expr { kind: failure("assertion failed", (pieces, values)), span };
+    let fail = Expr { kind: failure("assertion failed", message, span), span };
     let body = Expr { kind: ExprKind::If { arms: vec![(violated, fail)], otherwise: None }, span };
     let pattern = Pattern { kind: PatternKind::Tuple(names.map(|name| Pattern::variable(name, span)).into()), span };
     ExprKind::Match(Box::new(Expr { kind: ExprKind::Tuple(sides), span }), vec![Arm { pattern, guard: None, body }])
@@ -110,20 +124,48 @@ fn message(mut arguments: Vec<Expr>) -> Result<Message> {
     let ExprKind::Text(text) = kind else {
         return Err(Error::new(span, "a message starts with a string, as in `\"x is {}\", x`"));
     };
-    let (mut pieces, mut values, mut unused) = (Vec::new(), Vec::new(), arguments.into_iter());
+    let (keywords, arguments): (Vec<_>, Vec<_>) = arguments.into_iter().map(keyword_and_value).unzip();
+    let hidden = |position: usize| format!("argument {position}");
+    let (mut message, mut shown, mut in_turn) = (Message::default(), vec![false; arguments.len()], 0..);
     for token in format_string::parse(&text).map_err(|message| Error::new(span, message))? {
-        match token {
-            Token::Text(text) => pieces.push(Piece::Text(text)),
-            Token::Value(Placeholder { name, style }) => {
-                let value = name.map(|name| Expr::variable(&name, span)).or_else(|| unused.next());
-                values
-                    .push(value.ok_or_else(|| Error::new(span, "this string has more `{}` than there are arguments"))?);
-                pieces.push(Piece::Value(style));
+        let Placeholder { name, style } = match token {
+            Token::Value(placeholder) => placeholder,
+            Token::Text(text) => {
+                message.pieces.push(Piece::Text(text));
+                continue;
             }
-        }
+        };
+        let by_name = |name: &str| name.parse().ok().or(keywords.iter().position(|one| one.as_deref() == Some(name)));
+        message.pieces.push(Piece::Value(style));
+        message.values.push(match name.as_deref().map_or_else(|| in_turn.next(), by_name) {
+            Some(position) if position < arguments.len() => {
+                shown[position] = true;
+                Expr::variable(&hidden(position), arguments[position].span)
+            }
+            Some(_) => return Err(Error::new(span, "this string has more `{}` than there are arguments")),
+            None => Expr::variable(&name.unwrap_or_default(), span),
+        });
     }
-    match unused.next() {
-        Some(extra) => Err(Error::new(extra.span, "the string has no `{}` for this argument")),
-        None => Ok((pieces, values)),
+    for (position, value) in arguments.into_iter().enumerate() {
+        if !shown[position] {
+            return Err(Error::new(value.span, "the string has no `{}` for this argument"));
+        }
+        let pattern = Pattern::variable(&hidden(position), value.span);
+        message.arguments.push(Statement::Let(Box::new(Let {
+            pattern,
+            ty: None,
+            value: Some(value),
+            otherwise: None,
+            shared: false,
+        })));
+    }
+    Ok(message)
+}
+
+/// Splits an argument written `name = value`.
+fn keyword_and_value(argument: Expr) -> (Option<Name>, Expr) {
+    match argument.kind {
+        ExprKind::Assign(None, name, value) if name.as_name().is_some() => (name.as_name().cloned(), *value),
+        _ => (None, argument),
     }
 }

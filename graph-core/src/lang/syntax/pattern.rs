@@ -11,6 +11,13 @@ impl Reader<'_> {
             syn::Pat::Ident(syn::PatIdent { by_ref: Some(_), .. }) => {
                 return Err(self.unsupported(pattern, "`ref` patterns", "match on `&value` or `&mut value`"));
             }
+            syn::Pat::Ident(syn::PatIdent { subpat: Some((_, rest)), .. }) if matches!(**rest, syn::Pat::Rest(_)) => {
+                return Err(self.unsupported(
+                    pattern,
+                    "names for the rest of an array",
+                    "write `..`, and index the array",
+                ));
+            }
             syn::Pat::Ident(name) => {
                 let inner = name.subpat.as_ref().map(|(_, inner)| self.pattern(inner).map(Box::new)).transpose()?;
                 let (ident, mutable) = (self.ident(&name.ident), name.mutability.is_some());
