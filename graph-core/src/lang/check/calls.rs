@@ -81,11 +81,13 @@ impl Checker<'_> {
             function.parameters.iter().zip(receiver.into_iter().chain(arguments)).enumerate()
         {
             let ty = self.compiler.argument_type(&scope, parameter)?;
-            let value = match ty.as_reference() {
-                Some((_, mutable)) if position < skipped => self.borrow(value, mutable)?,
-                _ => value,
-            };
-            fitted.push(self.fit(value, &ty));
+            fitted.push(match ty.as_reference() {
+                Some((owner, mutable)) if position < skipped => {
+                    self.unify_at(value.span, owner, &value.ty)?;
+                    self.borrow(value, mutable)?
+                }
+                _ => self.fit(value, &ty),
+            });
         }
         let ty = self.result_type(id, &function, &generics, span)?;
         match function.intrinsic.as_deref().and_then(Intrinsic::named) {

@@ -14,8 +14,13 @@ use crate::lang::syntax::ast::Ident;
 use crate::lang::{Callable, Compiler};
 use crate::types::{Type, WireType};
 
+/// The largest variable that a task copies whole from the one before it.
+pub(super) const COPIED_BYTES: u32 = 256;
+
 #[derive(Default)]
 pub(super) struct Tasks {
+    /// In a kernel, outside its parallel loops.
+    between_loops: bool,
     pub segments: Vec<Segment>,
     /// The resource through which tasks share each of the kernel's variables.
     pub outer: IndexMap<LocalId, ResourceId>,
@@ -32,6 +37,7 @@ pub(in crate::lang) fn kernel(
     wired: &[bool],
 ) -> Result<Callable> {
     let mut lowerer = Lowerer::new(compiler, &name.name, name.span, body);
+    lowerer.tasks.between_loops = true;
     let (mut ports, mut results, mut leaves) = (Ports::default(), Vec::new(), Vec::new());
     for (position, (parameter, wired)) in body.parameters.iter().zip(wired).enumerate() {
         let variable = &body.variables[position];
@@ -139,14 +145,14 @@ impl Lowerer<'_> {
         round: impl FnOnce(&mut Self, &[ValueId]) -> Result<()>,
     ) -> Result<()> {
         self.end_serial();
-        self.tasks.outer_locals = self.ir.function.locals.len();
+        (self.tasks.outer_locals, self.tasks.between_loops) = (self.ir.function.locals.len(), false);
         let counters: Vec<_> = axes.iter().map(|_| self.ir.declare(Type::I32)).collect();
         let (body, ()) = self.nested(|this| {
             let index: Vec<_> =
                 axes.iter().zip(&counters).map(|(axis, counter)| this.counted_value(axis, *counter)).collect();
             round(this, &index)
         })?;
-        self.tasks.outer_locals = 0;
+        (self.tasks.outer_locals, self.tasks.between_loops) = (0, true);
         counters.iter().zip(["i", "j", "k", "l"]).for_each(|(counter, name)| self.ir.name(*counter, name));
         let bounds = axes.iter().map(|axis| [axis.start, axis.end]).collect();
         let workgroup = if let Schedule::Workgroup { lanes } = schedule {
@@ -169,6 +175,14 @@ impl Lowerer<'_> {
             ),
             other => other,
         }
+    }
+
+    /// Whether a later task should reach into it, which it can do with a local but not with a value.
+    pub(super) fn is_too_large_to_copy(&self, value: ValueId) -> bool {
+        self.tasks.between_loops
+            && self.frame.depth == 0
+            && self.ir.as_constant(value).is_none()
+            && self.ir.ty(value).size() > COPIED_BYTES
     }
 
     pub(super) fn shared_as(&mut self, local: LocalId) -> ResourceId {

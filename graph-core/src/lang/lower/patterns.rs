@@ -51,7 +51,9 @@ impl Lowerer<'_> {
         let is_reference = body.unknowns.shallow(&variable.ty).as_reference().is_some();
         let value = if is_reference { None } else { self.load(held.clone()) };
         self.frame.variables[id] = match value {
-            Some(value) if variable.written => Held::Place(Place::local(self.ir.variable(&variable.name, value))),
+            Some(value) if variable.written || self.is_too_large_to_copy(value) => {
+                Held::Place(Place::local(self.ir.variable(&variable.name, value)))
+            }
             Some(value) => {
                 if self.frame.depth == 0 && !variable.name.is_empty() {
                     self.ir.name(value, &variable.name);

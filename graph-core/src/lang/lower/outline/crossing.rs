@@ -10,6 +10,7 @@ use crate::ir::{
     Block, Bound, Instruction, LocalId, Op, Part, Place, Range, ResourceId, Root, TaskKind, ValueId, walk,
 };
 use crate::lang::lower::Lowerer;
+use crate::lang::lower::kernel::COPIED_BYTES;
 use crate::lang::lower::sweep::sweep;
 
 /// Works from the last segment to the first, so that each knows what the later ones need of it.
@@ -132,7 +133,12 @@ impl Crossing<'_, '_> {
     }
 
     /// Takes in the locals of earlier segments, and hands on what later ones need.
-    fn serial(&mut self, block: Block, position: usize) -> Block {
+    fn serial(&mut self, mut block: Block, position: usize) -> Block {
+        let mut lent = HashSet::new();
+        walk(&block, &mut |instruction| {
+            lent.extend(instruction.op.locals().into_iter().filter(|_| instruction.op.place().is_none()))
+        });
+        self.use_in_place(&mut block, position, &lent);
         let (mut mentioned, mut written) = (IndexSet::<LocalId>::new(), IndexSet::<LocalId>::new());
         walk(&block, &mut |instruction| {
             mentioned.extend(instruction.op.locals());
@@ -156,6 +162,24 @@ impl Crossing<'_, '_> {
             ir.emit(Op::Store { place: Place::element(resource, Vec::new()), value });
         }
         std::mem::take(&mut ir.block)
+    }
+
+    /// A large local that other segments use too stays in its resource, and is not copied in and out whole.
+    fn use_in_place(&mut self, block: &mut Block, position: usize, lent: &HashSet<LocalId>) {
+        for instruction in block {
+            if let Some(place) = instruction.op.place_mut()
+                && let Root::Local(local) = place.root
+                && (self.first_use[&local] < position || self.lowerer.tasks.outer.contains_key(&local))
+                && !lent.contains(&local)
+                && self.lowerer.ir.function.locals[local].ty.size() > COPIED_BYTES
+            {
+                place.root = Place::element(self.lowerer.shared_as(local), Vec::new()).root;
+            }
+            instruction
+                .op
+                .blocks_mut()
+                .for_each(|inner| crate::lang::with_stack(|| self.use_in_place(inner, position, lent)));
+        }
     }
 
     fn with_imports(&mut self, body: Block, counters: &[ValueId]) -> Block {
