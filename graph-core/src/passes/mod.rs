@@ -20,6 +20,7 @@ mod returns;
 mod rewrite;
 mod simplify;
 mod stencil;
+mod tables;
 mod twins;
 mod zero_fills;
 
@@ -39,10 +40,10 @@ const TIDY: &[Pass] = passes![dead_steps, dead_functions, parameters, pass_throu
 const SIMPLIFY: &[Pass] = passes![simplify, dead_functions, parameters, dead_steps];
 const MEASURE: &[Pass] = passes![measure, dead_steps, twins, dead_functions];
 
-const PLAIN: &[&[Pass]] = &[TIDY, passes![hoist, dead_functions]];
+const PLAIN: &[&[Pass]] = &[TIDY, passes![tables, hoist, dead_functions]];
 const OPTIMISING: &[&[Pass]] = &[
     TIDY,
-    passes![copies, dead_steps, dead_stores],
+    passes![tables, copies, dead_steps, dead_stores],
     SIMPLIFY,
     passes![proofs, hoist],
     MEASURE,
