@@ -1,7 +1,6 @@
 //! Turns what wgpu reports out of band, or by panicking, into results.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
 
 use weft_graph::backend::{BackendError, Result};
 use wgpu::ErrorFilter;
@@ -45,13 +44,12 @@ pub(super) fn guarded<T>(device: &Device, doing: impl std::fmt::Display, calls: 
     }
 }
 
-/// Waits at most so long for a submission, and says whether it is done.
-pub(super) fn poll(device: &Device, submission: &wgpu::SubmissionIndex, patience: Duration) -> Result<bool> {
-    let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(patience) };
-    // A panic is how wgpu says that the device was lost during the wait.
-    match catch_unwind(AssertUnwindSafe(|| device.wgpu().poll(wait))) {
-        Ok(Ok(_)) if device.loss().is_none() => Ok(true),
-        Ok(Err(wgpu::PollError::Timeout)) => Ok(false),
+/// Runs the callbacks of finished work. It does not wait, since wgpu's waits with a timeout can panic
+/// when several threads share a device, and those without one keep other threads from submitting.
+pub(super) fn poll(device: &Device) -> Result<()> {
+    // A panic is how wgpu says that the device has just been lost.
+    match catch_unwind(AssertUnwindSafe(|| device.wgpu().poll(wgpu::PollType::Poll))) {
+        Ok(Ok(_)) if device.loss().is_none() => Ok(()),
         _ => Err(lost(device)),
     }
 }

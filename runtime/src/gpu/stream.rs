@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use weft_graph::backend::{BackendError, Result, Statistics};
 
 use super::arguments::Arguments;
 use super::commands::{Command, Launch, encode};
-use super::errors::{guarded, poll};
+use super::errors::{guarded, lost, poll};
 use super::groups::{Groups, Resource};
 use super::pipelines::Pipeline;
 use super::pool::{Block, Pool, Slab};
@@ -23,8 +24,9 @@ const LARGEST_BATCH: usize = 128;
 const BATCHES_IN_FLIGHT: usize = 32;
 /// A thread that sleeps wakes a tenth of a millisecond late or more, so it spins for this long first.
 const SPINNING: Duration = Duration::from_millis(4);
-/// wgpu lets no other thread submit during a wait, so each is short.
-const NAP: Duration = Duration::from_millis(2);
+/// After that it sleeps for a sixty-fourth of the time so far, within these bounds.
+const SHORTEST_NAP: Duration = Duration::from_micros(20);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
 
 pub(super) struct Stream {
     pub device: Device,
@@ -40,7 +42,8 @@ pub(super) struct Stream {
     groups: Groups,
     commands: Vec<Command>,
     batch: usize,
-    in_flight: VecDeque<wgpu::SubmissionIndex>,
+    /// Each hears when its batch is done.
+    in_flight: VecDeque<Receiver<()>>,
     /// After a batch has failed, no memory can be relied on to hold what it should.
     failure: Option<BackendError>,
 }
@@ -151,7 +154,10 @@ impl Stream {
             guarded(device, "run the graph", || {
                 write(queue);
                 self.arguments.send(queue);
-                queue.submit([encode(device.wgpu(), &self.commands)])
+                queue.submit([encode(device.wgpu(), &self.commands)]);
+                let (sender, receiver) = channel();
+                queue.on_submitted_work_done(move || _ = sender.send(()));
+                receiver
             })
         });
         self.commands.clear();
@@ -175,10 +181,18 @@ impl Stream {
     fn wait_for(&mut self, batches: usize) -> Result<()> {
         let Some(last) = batches.checked_sub(1) else { return Ok(()) };
         let started = Instant::now();
-        let patience = || if self.is_software || started.elapsed() > SPINNING { NAP } else { Duration::ZERO };
-        while !poll(&self.device, &self.in_flight[last], patience())? {
-            if self.cancelled.load(Ordering::Relaxed) {
-                return Err(BackendError::Device("the run was cancelled".to_owned()));
+        loop {
+            poll(&self.device)?;
+            match self.in_flight[last].try_recv() {
+                Ok(()) => break,
+                Err(TryRecvError::Disconnected) => return Err(lost(&self.device)),
+                Err(TryRecvError::Empty) if self.cancelled.load(Ordering::Relaxed) => {
+                    return Err(BackendError::Device("the run was cancelled".to_owned()));
+                }
+                Err(TryRecvError::Empty) if self.is_software || started.elapsed() > SPINNING => {
+                    std::thread::sleep((started.elapsed() / 64).clamp(SHORTEST_NAP, LONGEST_NAP));
+                }
+                Err(TryRecvError::Empty) => {}
             }
         }
         self.in_flight.drain(..batches);

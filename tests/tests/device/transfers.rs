@@ -39,6 +39,20 @@ fn queued_frames_each_see_their_own_inputs() {
 }
 
 #[test]
+fn threads_share_a_device() {
+    let (device, module) = (device(), doubler());
+    let work = |seed: i32| {
+        let mut session = session(&device, &module);
+        for number in seed..seed + 100 {
+            session.set("x", integers([number])).unwrap();
+            session.run().unwrap();
+            assert_eq!(session.read_vec::<i32>("x").unwrap(), [2 * number]);
+        }
+    };
+    std::thread::scope(|scope| (0..8).for_each(|thread| _ = scope.spawn(move || work(1000 * thread))));
+}
+
+#[test]
 fn a_frame_that_is_held_back_cannot_be_viewed() {
     let mut session = session(&device(), &counter());
     session.set("n", 3).unwrap();
