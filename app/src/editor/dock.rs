@@ -128,7 +128,9 @@ fn show_times(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         egui::Grid::new("times").spacing([24.0, 2.0]).show(ui, |ui| {
             for one in times {
                 ui.monospace(cost_text(one.time, one.bytes));
-                ui.monospace(format!("{:.1} GB/s", one.bytes as f64 / one.time.as_secs_f64().max(1e-9) / 1e9));
+                let speed = one.bytes as f64 / one.time.as_secs_f64().max(1e-9);
+                let share = scene.live.copy_speed.map(|copy| format!(", {:.0}% of copy speed", 100.0 * speed / copy));
+                ui.monospace(format!("{:.1} GB/s{}", speed / 1e9, share.unwrap_or_default()));
                 ui.monospace(format!("{} ×", one.dispatches)).on_hover_text("Dispatches");
                 if ui.link(one.name()).clicked() {
                     actions.extend(one.nodes.first().and_then(|origin| origin.0.last()).cloned().map(Action::Locate));

@@ -39,6 +39,7 @@ pub struct Live {
     pub new_shaders: usize,
     pub log: VecDeque<(String, Subject)>,
     pub times: Vec<NodeTime>,
+    pub copy_speed: Option<f64>,
 }
 
 /// While a kernel cannot be read, its nodes keep the ports that they had.
@@ -78,6 +79,7 @@ impl Live {
             new_shaders,
             log,
             times,
+            copy_speed: None,
         }
     }
 
@@ -104,7 +106,7 @@ impl Live {
                     self.log.extend(lines);
                     self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
                 }
-                Event::Measured(times) => self.times = times,
+                Event::Measured(times, copy_speed) => (self.times, self.copy_speed) = (times, copy_speed),
                 Event::Refused(refusals) => self.refusals = refusals,
                 Event::Faulted(faults) => self.faults = faults,
                 Event::Said(remark) => remarks.push(remark),

@@ -111,6 +111,7 @@ fn measuring_lists_the_nodes() {
         Driver::open(&document(GRID, r#"nodes: {"rows": Kernel(name: "grid")}, outputs: {"out": Wire("rows.out")}"#));
     editor.press(Key::M);
     editor.wait_for("rows");
+    editor.wait_for_part("% of copy speed");
     assert!(editor.shows(" ms, 0.0 MB"));
 }
 

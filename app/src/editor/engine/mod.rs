@@ -73,7 +73,8 @@ pub enum Event {
     Changed,
     Seen(Seen),
     Printed(Vec<(String, Subject)>),
-    Measured(Vec<NodeTime>),
+    /// With the bytes a second at which the device copies, if it had room to find out.
+    Measured(Vec<NodeTime>, Option<f64>),
     /// The document cannot run as it is, though checking found nothing.
     Refused(Vec<Diagnostic>),
     Faulted(Vec<Diagnostic>),

@@ -134,7 +134,7 @@ impl Runner {
                 self.run(Shown::Last)?;
             }
             (Request::Measure, Some(session)) => {
-                self.outbox.send(Event::Measured(session.profile()?));
+                self.outbox.send(Event::Measured(session.profile()?, session.copy_speed().ok()));
                 self.count_frame();
                 self.shown = Shown::Last;
             }
